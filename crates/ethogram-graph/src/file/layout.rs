@@ -1,0 +1,90 @@
+use std::io::{Result, Write};
+
+use serde_json::ser::Formatter;
+
+/// Indents the outer levels of the file, and keeps each edge on one line.
+#[derive(Default)]
+pub(super) struct Layout {
+    depth: usize,
+    filled: bool,
+}
+
+impl Layout {
+    /// The file, its types, one type, and a list in that type.
+    const INDENTED_LEVELS: usize = 4;
+
+    fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
+        self.depth += 1;
+        self.filled = false;
+        out.write_all(bracket)
+    }
+
+    fn item(&mut self, out: &mut (impl Write + ?Sized), first: bool) -> Result<()> {
+        if self.depth > Self::INDENTED_LEVELS {
+            return out.write_all(if first { b"" } else { b", " });
+        }
+        out.write_all(if first { b"\n" } else { b",\n" })?;
+        self.indent(out)
+    }
+
+    fn close(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
+        self.depth -= 1;
+        if self.depth < Self::INDENTED_LEVELS && self.filled {
+            out.write_all(b"\n")?;
+            self.indent(out)?;
+        }
+        out.write_all(bracket)
+    }
+
+    fn indent(&self, out: &mut (impl Write + ?Sized)) -> Result<()> {
+        out.write_all(&[b' '; 2 * Self::INDENTED_LEVELS][..2 * self.depth])
+    }
+}
+
+impl Formatter for Layout {
+    fn begin_array<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.open(out, b"[")
+    }
+
+    fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> Result<()> {
+        self.item(out, first)
+    }
+
+    fn end_array_value<W: Write + ?Sized>(&mut self, _: &mut W) -> Result<()> {
+        self.filled = true;
+        Ok(())
+    }
+
+    fn end_array<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.close(out, b"]")
+    }
+
+    fn begin_object<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.open(out, b"{")
+    }
+
+    fn begin_object_key<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> Result<()> {
+        self.item(out, first)
+    }
+
+    fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        out.write_all(b": ")
+    }
+
+    fn end_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.end_array_value(out)
+    }
+
+    fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.close(out, b"}")
+    }
+
+    /// Counts are written as `12`, not `12.0`.
+    fn write_f64<W: Write + ?Sized>(&mut self, out: &mut W, value: f64) -> Result<()> {
+        if value.fract() == 0.0 && value.abs() < 1e15 {
+            self.write_i64(out, value as i64)
+        } else {
+            serde_json::ser::CompactFormatter.write_f64(out, value)
+        }
+    }
+}

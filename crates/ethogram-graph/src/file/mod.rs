@@ -1,0 +1,8 @@
+//! `model.json`. The format is described in `docs/model-file.md`.
+
+mod layout;
+mod load;
+mod save;
+
+/// The version of `model.json` that this release writes, and the newest that it reads.
+pub const FORMAT_VERSION: u64 = 1;

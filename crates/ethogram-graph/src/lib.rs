@@ -1,0 +1,36 @@
+#![doc = include_str!("../README.md")]
+
+mod actions;
+mod agent;
+mod column;
+mod contrast;
+mod error;
+mod file;
+mod graph;
+mod model;
+mod observations;
+mod population;
+mod progress;
+mod score;
+mod texts;
+
+pub use actions::{ActionId, Actions, Node, node_index, transitions};
+pub use agent::Agent;
+pub use column::Column;
+pub use contrast::Contrast;
+pub use error::Error;
+pub use file::FORMAT_VERSION;
+pub use graph::{Edge, EdgeIndex, Graph};
+pub use model::Model;
+pub use observations::{Case, Observations, Variant};
+pub use population::{BehaviorType, Population};
+pub use progress::{Cancelled, Progress};
+pub use score::{Score, Scorer};
+pub use texts::{Interner, Texts};
+
+/// The most distinct actions in one log or population.
+pub const MAX_ACTIONS: usize = 1_000_000;
+/// The most events in one set of observations.
+pub const MAX_EVENTS: usize = u32::MAX as usize;
+/// The most types in one population.
+pub const MAX_TYPES: usize = 256;
