@@ -27,6 +27,8 @@ pub struct Observations {
     case_offsets: Vec<u32>,
     times: Option<Vec<i64>>,
     labels: Option<Column>,
+    attributes: Vec<Column>,
+    context: Vec<Column>,
 }
 
 /// A distinct sequence, and how many cases followed it.
@@ -112,6 +114,8 @@ impl Observations {
             case_offsets,
             times: None,
             labels: None,
+            attributes: Vec::new(),
+            context: Vec::new(),
         })
     }
 
@@ -126,6 +130,20 @@ impl Observations {
     pub fn with_labels(mut self, labels: Column) -> Result<Self, Error> {
         check_rows("labels", labels.codes().len(), self.case_count())?;
         self.labels = Some(labels);
+        Ok(self)
+    }
+
+    /// Adds a column with a value for each case, to describe the types by. No fit reads it.
+    pub fn with_attribute(mut self, attribute: Column) -> Result<Self, Error> {
+        check_rows("attribute values", attribute.codes().len(), self.case_count())?;
+        self.attributes.push(attribute);
+        Ok(self)
+    }
+
+    /// Adds an outside input with a value for each event, on which the next action may depend.
+    pub fn with_context(mut self, input: Column) -> Result<Self, Error> {
+        check_rows("context values", input.codes().len(), self.event_count())?;
+        self.context.push(input);
         Ok(self)
     }
 
@@ -193,6 +211,16 @@ impl Observations {
     /// Each case's known type, if the log has labels.
     pub fn labels(&self) -> Option<&Column> {
         self.labels.as_ref()
+    }
+
+    /// The columns that describe each case.
+    pub fn attributes(&self) -> &[Column] {
+        &self.attributes
+    }
+
+    /// The outside inputs at each event.
+    pub fn context(&self) -> &[Column] {
+        &self.context
     }
 }
 

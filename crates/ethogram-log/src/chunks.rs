@@ -1,0 +1,160 @@
+//! Streams a text file as chunks of whole records, and parses them on all threads.
+
+use std::io::Read;
+
+use ethogram_graph::Progress;
+use memchr::{memchr_iter, memchr2, memrchr2};
+use rayon::prelude::*;
+
+use crate::events::{Batch, Events};
+use crate::{Cause, Error, Reason};
+
+/// Small enough to stay in a core's cache between being read and parsed.
+pub(crate) const CHUNK_BYTES: usize = 1 << 19;
+
+/// Whole records, and the line on which they begin.
+pub(crate) struct Chunk {
+    pub(crate) bytes: Vec<u8>,
+    pub(crate) line: u64,
+}
+
+/// Where a buffer may be cut.
+pub(crate) trait Framing: Sync {
+    /// The length of the whole records at the front of `chunk`. `last` says that no more follows.
+    fn whole(&self, chunk: &Chunk, last: bool) -> Result<usize, Error>;
+}
+
+pub(crate) struct Chunks<'a> {
+    source: Box<dyn Read + Send + 'a>,
+    pending: Chunk,
+    ended: bool,
+    size: usize,
+}
+
+impl<'a> Chunks<'a> {
+    pub(crate) fn new(source: Box<dyn Read + Send + 'a>, size: usize) -> Self {
+        Self { source, pending: Chunk { bytes: Vec::new(), line: 1 }, ended: false, size }
+    }
+
+    fn fill(&mut self, length: usize) -> Result<(), Error> {
+        let Chunk { bytes, line } = &mut self.pending;
+        let wanted = length.saturating_sub(bytes.len());
+        if !self.ended && wanted > 0 {
+            bytes.reserve_exact(wanted);
+            match self.source.by_ref().take(wanted as u64).read_to_end(bytes) {
+                Ok(read) => self.ended = read < wanted,
+                Err(error) => return Err(unreadable(error).at(*line + line_breaks(bytes))),
+            }
+        }
+        Ok(())
+    }
+
+    /// The start of what is left, cut at a line break if it has one. It is not consumed.
+    pub(crate) fn head(&mut self) -> Result<(&[u8], u64), Error> {
+        self.fill(CHUNK_BYTES)?;
+        let bytes = &self.pending.bytes;
+        let cut = Some(whole_lines(bytes)).filter(|&cut| cut > 0 && !self.ended);
+        Ok((&bytes[..cut.unwrap_or(bytes.len())], self.pending.line))
+    }
+
+    /// Passes over the lines before `line`, and counts them under `reason`.
+    pub(crate) fn skip_to(&mut self, line: u64, reason: Option<Reason>, events: &mut Events) -> Result<(), Error> {
+        while self.pending.line < line && !self.head()?.0.is_empty() {
+            let (head, mut at) = self.head()?;
+            let mut cut = 0;
+            while at < line && cut < head.len() {
+                let end = memchr2(b'\n', b'\r', &head[cut..]).map(|found| cut + found);
+                cut = end.map_or(head.len(), |end| end + break_length(&head[end..]));
+                if let (Some(reason), Some(_)) = (reason, end) {
+                    events.leave_out(reason, 1, at);
+                }
+                at += u64::from(end.is_some());
+            }
+            self.take(cut);
+        }
+        Ok(())
+    }
+
+    fn take(&mut self, length: usize) -> Chunk {
+        let rest = self.pending.bytes.split_off(length);
+        let line = self.pending.line + line_breaks(&self.pending.bytes);
+        std::mem::replace(&mut self.pending, Chunk { bytes: rest, line })
+    }
+
+    fn next(&mut self, framing: &impl Framing) -> Result<Option<Chunk>, Error> {
+        let mut wanted = self.size;
+        loop {
+            self.fill(wanted)?;
+            match framing.whole(&self.pending, self.ended)? {
+                0 if self.ended => return Ok(None),
+                0 => wanted = 2 * wanted.max(self.pending.bytes.len()),
+                length => return Ok(Some(self.take(length))),
+            }
+        }
+    }
+
+    /// Parses the rest of the file into `events`. One thread reads ahead and appends the last
+    /// round's batches in order, while the others parse; the first fault in the file is reported.
+    pub(crate) fn parse(
+        mut self,
+        framing: &impl Framing,
+        parse: impl Fn(&Chunk) -> Result<Batch, Error> + Sync,
+        events: &mut Events,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let round = 4 * rayon::current_num_threads();
+        let (mut chunks, mut batches) = (Vec::new(), Vec::new());
+        let mut reading = true;
+        while reading || !chunks.is_empty() || !batches.is_empty() {
+            progress.report("reading")?;
+            let append_and_read = || {
+                for batch in batches {
+                    events.append(batch?)?;
+                }
+                let mut next = Vec::new();
+                while reading && next.len() < round {
+                    let chunk = self.next(framing).transpose();
+                    reading = matches!(chunk, Some(Ok(_)));
+                    next.extend(chunk);
+                }
+                Ok::<_, Error>(next)
+            };
+            let parse_all = || chunks.into_par_iter().with_max_len(1).map(|chunk: Result<Chunk, Error>| parse(&chunk?)).collect();
+            let (next, parsed) = rayon::join(append_and_read, parse_all);
+            (chunks, batches) = (next?, parsed) as (_, Vec<Result<Batch, Error>>);
+        }
+        Ok(())
+    }
+}
+
+pub(crate) fn unreadable(error: std::io::Error) -> Cause {
+    use std::io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
+    match error.kind() {
+        UnexpectedEof | InvalidData | InvalidInput => {
+            Cause::Malformed(format!("the file is cut off or damaged ({error}); export or copy it again"))
+        }
+        _ => Cause::Io(error),
+    }
+}
+
+/// The length up to the last line break that is known to be whole: a final CR may yet get its LF.
+pub(crate) fn whole_lines(bytes: &[u8]) -> usize {
+    let settled = bytes.strip_suffix(b"\r").unwrap_or(bytes);
+    memrchr2(b'\n', b'\r', settled).map_or(0, |at| at + 1)
+}
+
+/// The length of the line break at the front of `bytes`.
+#[inline]
+pub(crate) fn break_length(bytes: &[u8]) -> usize {
+    match bytes {
+        [b'\r', b'\n', ..] => 2,
+        [b'\r' | b'\n', ..] => 1,
+        _ => 0,
+    }
+}
+
+/// Counts LF, CRLF and CR.
+pub(crate) fn line_breaks(bytes: &[u8]) -> u64 {
+    let lone_returns = memchr_iter(b'\r', bytes).filter(|&at| bytes.get(at + 1) != Some(&b'\n'));
+    (memchr_iter(b'\n', bytes).count() + lone_returns.count()) as u64
+}

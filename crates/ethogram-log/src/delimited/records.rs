@@ -1,0 +1,179 @@
+use csv_core::ReadRecordResult;
+use memchr::{memchr, memchr2, memchr3, memrchr};
+
+use crate::chunks::{Chunk, Framing, break_length, line_breaks, whole_lines};
+use crate::formula::unguarded;
+use crate::{Cause, Error, MAX_FIELD_BYTES};
+
+/// The byte between fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Separator(pub(super) u8);
+
+impl Separator {
+    fn is_boundary(self, byte: u8) -> bool {
+        byte == self.0 || byte == b'\n' || byte == b'\r'
+    }
+}
+
+/// Follows the quotes from field to field, since counting them is defeated by `24" screen`. It
+/// also refuses a stray quote, after which a CSV parser would silently swallow the later rows.
+impl Framing for Separator {
+    fn whole(&self, chunk: &Chunk, last: bool) -> Result<usize, Error> {
+        let bytes = &chunk.bytes[..];
+        let line_at = |at: usize| chunk.line + line_breaks(&bytes[..at]);
+        let unclosed = |at: usize| {
+            let cause = "a quote opens here and is not closed; close it, or remove it";
+            Cause::Malformed(cause.into()).at(line_at(at))
+        };
+        // The stretches outside quotes that have a line break are found from the back, later.
+        let mut quoted = Vec::new();
+        let mut at = 0;
+        while let Some(open) = memchr(b'"', &bytes[at..]).map(|found| at + found) {
+            at = open + 1;
+            if open > 0 && !self.is_boundary(bytes[open - 1]) {
+                continue;
+            }
+            let Some(close) = closing_quote(bytes, open, last) else {
+                if last || bytes.len() - open > 2 * MAX_FIELD_BYTES {
+                    return Err(unclosed(open));
+                }
+                quoted.push(open..bytes.len());
+                break;
+            };
+            at = close + 1;
+            let stray = bytes.get(at).is_some_and(|&next| !self.is_boundary(next));
+            if stray && memchr2(b'\n', b'\r', &bytes[open..close]).is_some() {
+                return Err(unclosed(open));
+            }
+            quoted.push(open..close);
+        }
+        if last {
+            return Ok(bytes.len());
+        }
+        let mut cut = whole_lines(bytes);
+        for field in quoted.iter().rev() {
+            if cut > field.end {
+                break;
+            } else if cut > field.start {
+                cut = whole_lines(&bytes[..=field.start]);
+            }
+        }
+        let tail = bytes.len() - memrchr(self.0, bytes).unwrap_or(0);
+        if cut == 0 && tail > 2 * MAX_FIELD_BYTES {
+            return Err(Cause::LongField.at(chunk.line));
+        }
+        Ok(cut)
+    }
+}
+
+/// A quote at the very end may be the first of a doubled pair, unless nothing follows.
+fn closing_quote(bytes: &[u8], open: usize, last: bool) -> Option<usize> {
+    let mut at = open + 1;
+    loop {
+        let quote = at + memchr(b'"', &bytes[at..])?;
+        match bytes.get(quote + 1) {
+            Some(b'"') => at = quote + 2,
+            None if !last => return None,
+            _ => return Some(quote),
+        }
+    }
+}
+
+/// Splits a chunk into records. Those with a quote go through `csv-core`; a line with none only
+/// needs its separators found, which is several times faster.
+pub(super) struct Records<'a> {
+    rest: &'a [u8],
+    line: u64,
+    separator: u8,
+    csv: csv_core::Reader,
+    unquoted: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+pub(super) struct Record<'a> {
+    pub(super) line: u64,
+    bytes: &'a [u8],
+    ends: &'a [usize],
+    /// The bytes between two fields: the separator, unless `csv-core` took it out.
+    gap: usize,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn new(bytes: &'a [u8], line: u64, Separator(separator): Separator) -> Self {
+        let csv = csv_core::ReaderBuilder::new().delimiter(separator).build();
+        Self { rest: bytes, line, separator, csv, unquoted: vec![0; 256], ends: Vec::new() }
+    }
+
+    /// The line on which the next record begins.
+    pub(super) fn line(&self) -> u64 {
+        self.line
+    }
+
+    #[inline]
+    pub(super) fn next(&mut self) -> Result<Option<Record<'_>>, Error> {
+        let (rest, line) = (self.rest, self.line);
+        if rest.is_empty() {
+            return Ok(None);
+        }
+        let end = memchr3(b'\n', b'\r', b'"', rest).unwrap_or(rest.len());
+        let record = if rest.get(end) == Some(&b'"') {
+            let count = self.unquote();
+            Record { line, bytes: &self.unquoted, ends: &self.ends[..count], gap: 0 }
+        } else {
+            self.split(&rest[..end]);
+            self.rest = &rest[end + break_length(&rest[end..])..];
+            self.line += 1;
+            Record { line, bytes: rest, ends: &self.ends, gap: 1 }
+        };
+        let long = |field| record.field(field).len() > MAX_FIELD_BYTES;
+        if rest.len() - self.rest.len() > MAX_FIELD_BYTES && (0..record.len()).any(long) {
+            return Err(Cause::LongField.at(line));
+        }
+        Ok(Some(record))
+    }
+
+    #[inline]
+    fn split(&mut self, line: &[u8]) {
+        self.ends.clear();
+        self.ends.extend(memchr::memchr_iter(self.separator, line));
+        self.ends.push(line.len());
+    }
+
+    /// Parses one record into `unquoted` and `ends`, and returns its number of fields.
+    fn unquote(&mut self) -> usize {
+        let (mut read, mut written, mut count) = (0, 0, 0);
+        self.ends.resize(self.ends.capacity().max(8), 0);
+        loop {
+            let (input, output) = (&self.rest[read..], &mut self.unquoted[written..]);
+            let (result, more_read, more_written, more_fields) =
+                self.csv.read_record(input, output, &mut self.ends[count..]);
+            (read, written, count) = (read + more_read, written + more_written, count + more_fields);
+            match result {
+                ReadRecordResult::InputEmpty => {}
+                ReadRecordResult::OutputFull => self.unquoted.resize(2 * written, 0),
+                ReadRecordResult::OutputEndsFull => self.ends.resize(2 * count, 0),
+                ReadRecordResult::Record | ReadRecordResult::End => break,
+            }
+        }
+        read += usize::from(self.rest[read - 1..].starts_with(b"\r\n"));
+        let inner = memchr2(b'\n', b'\r', &self.unquoted[..written]).is_some();
+        self.line += if inner { line_breaks(&self.rest[..read]) } else { 1 };
+        self.rest = &self.rest[read..];
+        count
+    }
+}
+
+impl<'a> Record<'a> {
+    #[inline]
+    pub(super) fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// A trimmed field; empty past the last.
+    #[inline]
+    pub(super) fn field(&self, index: usize) -> &'a [u8] {
+        let Some(&end) = self.ends.get(index) else { return &[] };
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
+        unguarded(self.bytes[start..end].trim_ascii())
+    }
+}

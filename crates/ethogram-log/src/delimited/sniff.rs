@@ -1,0 +1,160 @@
+//! Tells from the head of a text file its separator, and whether it is a table or lines.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::records::{Records, Separator};
+use crate::events::start_label;
+use crate::table::{Layout, Row, SAMPLE_ROWS, find_header};
+use crate::{Cause, Error, Format, Options, time};
+
+/// A space comes last: it separates only where nothing else does.
+const SEPARATORS: [u8; 5] = *b",;\t| ";
+
+pub(super) enum Shape {
+    Table { layout: Box<Layout>, header_lines: Range<u64> },
+    Lines,
+}
+
+pub(super) fn sniff(head: &[u8], line: u64, options: &Options) -> Result<(Separator, Shape), Error> {
+    let samples = SEPARATORS.map(|byte| Sample::new(head, line, Separator(byte)));
+    if options.format != Some(Format::Lines) {
+        let headed = samples.iter().filter_map(|s| Some((s, find_header(&s.rows, options)?)));
+        let spaced = |sample: &Sample| sample.separator.0 == b' ';
+        // Words in a title or in "Case ID" are no columns, if another separator makes some.
+        let rank = |&(sample, header): &(&Sample, usize)| (spaced(sample), header);
+        let found = headed.filter(|&(sample, header)| sample.is_header(header)).min_by_key(rank);
+        if let Some((sample, header)) = found {
+            return sample.table(header, options);
+        }
+    }
+    let sample = likeliest(&samples);
+    let named = [&options.case, &options.action, &options.time, &options.steps];
+    let table = match options.format {
+        Some(format) => format == Format::Table,
+        None => named.iter().any(|name| name.is_some()) || sample.could_be_table(),
+    };
+    if table {
+        return sample.table(sample.first_full_row(), options);
+    }
+    if options.format.is_none() {
+        sample.check_lines()?;
+    }
+    Ok((sample.separator, Shape::Lines))
+}
+
+/// The separator that splits the most rows.
+fn likeliest(samples: &[Sample; 5]) -> &Sample {
+    let split = |sample: &Sample| sample.rows.iter().filter(|row| row.cells.len() > 1).count();
+    let [marks @ .., spaces] = samples;
+    let best = marks.iter().rev().max_by_key(|sample| split(sample)).unwrap_or(spaces);
+    // A few commas among many spaces are in a title or in a name.
+    if 10 * split(best) >= split(spaces) { best } else { spaces }
+}
+
+/// The first rows that are not blank, under one separator.
+struct Sample {
+    separator: Separator,
+    rows: Vec<Row>,
+    /// The line after each row.
+    next_lines: Vec<u64>,
+}
+
+impl Sample {
+    fn new(head: &[u8], line: u64, separator: Separator) -> Self {
+        let mut sample = Self { separator, rows: Vec::new(), next_lines: Vec::new() };
+        let mut records = Records::new(head, line, separator);
+        while sample.rows.len() < SAMPLE_ROWS
+            && let Ok(Some(record)) = records.next()
+        {
+            let cells = (0..record.len()).map(|index| record.field(index).to_vec()).collect();
+            let row = Row { line: record.line, cells };
+            if row.width() > 0 {
+                sample.rows.push(row);
+                sample.next_lines.push(records.line());
+            }
+        }
+        sample
+    }
+
+    fn table(&self, header: usize, options: &Options) -> Result<(Separator, Shape), Error> {
+        let layout = Box::new(Layout::new(&self.rows[header.min(self.rows.len())..], options)?);
+        let header_lines = self.rows[header].line..self.next_lines[header];
+        Ok((self.separator, Shape::Table { layout, header_lines }))
+    }
+
+    /// A line of actions such as `user, task, user` can hold column names by chance. Under a real
+    /// header, rows are about as wide as it is.
+    fn is_header(&self, header: usize) -> bool {
+        let (width, rows) = (self.rows[header].cells.len(), &self.rows[header + 1..]);
+        let matching = rows.iter().filter(|row| row.cells.len() == width).count();
+        let repeated = |name| rows.iter().filter(|row| row.cells.contains(name)).count();
+        let chance = self.rows[header].cells.iter().filter(|name| !name.is_empty()).all(|name| repeated(name) > 0);
+        2 * matching >= rows.len() || (self.separator.0 != b' ' && !chance)
+    }
+
+    /// The first row that is as wide as most, which passes over titles.
+    fn first_full_row(&self) -> usize {
+        let mut widths: Vec<usize> = self.rows.iter().map(Row::width).collect();
+        widths.sort_unstable();
+        let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
+        self.rows.iter().position(|row| row.width() >= usual).unwrap_or(0)
+    }
+
+    /// Whether none of a row's cells occurs below `from`.
+    fn is_foreign(&self, row: &Row, from: usize) -> bool {
+        let cells: HashSet<&Vec<u8>> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
+        !self.rows[from..].iter().flat_map(|row| &row.cells).any(|cell| cells.contains(cell))
+    }
+
+    fn could_be_table(&self) -> bool {
+        let marked = self.rows.iter().filter(|row| is_marked(row)).count();
+        if self.rows.is_empty() || 2 * marked > self.rows.len() {
+            return self.rows.is_empty();
+        }
+        let first = self.first_full_row();
+        let (top, rows) = (&self.rows[first], &self.rows[first..]);
+        let as_wide = rows.iter().filter(|row| row.width() == top.width()).count();
+        let widest = rows.iter().all(|row| row.width() <= top.width());
+        let dated = rows.iter().filter(|row| row.cells.iter().any(|c| time::is_date(c))).count();
+        let headed = (widest || 3 * as_wide >= 2 * rows.len()) && self.is_foreign(top, first + 1);
+        (as_wide == rows.len() && first <= 3 && as_wide >= first) || headed || 2 * dated >= rows.len()
+    }
+
+    /// Refuses lines whose first rows or first fields are probably not actions.
+    fn check_lines(&self) -> Result<(), Error> {
+        let is_title = |index: &usize| {
+            let row = &self.rows[*index];
+            let comment = [&b"#"[..], b"%", b"//"].iter().any(|mark| row.cells[0].starts_with(mark));
+            let apart = self.rows[index + 1].line > self.next_lines[*index];
+            let prose = row.width() == 1 && row.cells[0].contains(&b' ');
+            let above_markers = !is_marked(row) && self.rows[index + 1..].iter().all(is_marked);
+            let spaceless = || !self.rows[index + 1..].iter().flat_map(|r| &r.cells).any(|c| c.contains(&b' '));
+            (comment || apart || above_markers || (prose && spaceless())) && self.is_foreign(row, index + 1)
+        };
+        let top = self.rows.len().saturating_sub(2).min(20);
+        let from_top = |last: &usize| (0..*last).all(|index| self.is_foreign(&self.rows[index], last + 1));
+        if let Some(last) = (0..top).rev().filter(is_title).find(from_top) {
+            let skip = self.rows[last + 1].line - 1;
+            let cause = format!(
+                "this looks like a title above the sequences; pass over it with --skip-lines {skip}, \
+                 or read it as a sequence with --input lines"
+            );
+            return Err(Cause::Choice(cause).at(self.rows[0].line));
+        }
+        let mut uses = HashMap::<&[u8], usize>::default();
+        self.rows.iter().flat_map(|row| &row.cells).for_each(|cell| *uses.entry(cell).or_default() += 1);
+        if self.rows.len() >= 5 && self.rows.iter().all(|row| uses[&row.cells[0][..]] == 1) {
+            let cause = "each line begins with a field of its own, like a case id; add a header and use \
+                         --case with --steps, or take it for an action with --input lines";
+            return Err(Cause::Choice(cause.into()).at(self.rows[0].line));
+        }
+        Ok(())
+    }
+}
+
+fn is_marked(row: &Row) -> bool {
+    let text = |index: usize| str::from_utf8(&row.cells[index]).unwrap_or("");
+    start_label(text(0)).is_some() && text(row.width() - 1).eq_ignore_ascii_case("end")
+}

@@ -1,0 +1,170 @@
+use std::time::Duration;
+
+use ethogram_graph::{Column, Observations, Texts};
+
+use super::Events;
+use super::arrange::{Arrangement, spans};
+use crate::error::quoted;
+use crate::time::{DAY, Meaning};
+use crate::{Cause, Error, Log, Options, text};
+
+impl Events {
+    pub(crate) fn finish(mut self, options: &Options) -> Result<Log, Error> {
+        let plan = self.plan.unwrap_or_default();
+        let names = text::decode(self.names.iter())?;
+        if plan.markers {
+            self.strip_markers(&names)?;
+        }
+        self.resolve_actions(&names, options);
+        let (ids, first_of_id) = self.decode_ids()?;
+        if !self.repeated_ids.is_empty() {
+            let count = self.repeated_ids.len();
+            self.summary.notes.push(format!("ids given to several cases ({count}) got a suffix, as in \"7 (2)\""));
+        }
+
+        let mut arrangement = Arrangement::by_case(std::mem::take(&mut self.cases), ids.len());
+        let meaning = plan.times.filter(|_| self.times.values.len() == self.actions.len());
+        if meaning.is_some_and(|meaning| meaning != Meaning::Waits) {
+            arrangement.sort(&self.times.values);
+            self.check_day_and_month(&arrangement, options)?;
+            self.summary.notes.extend(self.times.finding());
+        }
+        if meaning == Some(Meaning::Clocks) {
+            self.check_midnight(&arrangement, &ids)?;
+        }
+        let timed = meaning.is_some_and(|meaning| meaning != Meaning::Steps);
+        let cases = match options.session_gap {
+            None => Cases::whole(&arrangement, ids),
+            Some(gap) if timed => Cases::sessions(&arrangement, &ids, &self.times.values, gap),
+            Some(_) => {
+                let cause = "--session-gap needs a time for every event; name the column with --time, \
+                             and add --time-format %s if it counts seconds";
+                return Err(Cause::Choice(cause.into()).into());
+            }
+        };
+        if cases.lengths.is_empty() {
+            let reasons: Vec<_> = self.summary.left_out.iter().map(ToString::to_string).collect();
+            let why = if reasons.is_empty() { "; the file has no rows".into() } else { format!("; left out: {}", reasons.join(", ")) };
+            return Err(Cause::Empty(why).into());
+        }
+
+        // One column at a time is put in order and the old one freed, to keep memory low.
+        let times = Some(std::mem::take(&mut self.times.values)).filter(|_| timed && !options.order_only);
+        let events = arrangement.gather(std::mem::take(&mut self.actions));
+        let mut observations = Observations::from_events(&names, events, &cases.lengths, cases.ids)?;
+        if self.labels.hold() {
+            let (values, codes) = (text::decode(self.labels.of_case.values.iter())?, &self.labels.of_case.codes);
+            let label = |&source: &u32| &values[codes[first_of_id[source as usize] as usize] as usize];
+            observations = observations.with_labels(Column::new("label", cases.sources.iter().map(label)))?;
+        }
+        for (index, (extra, name)) in self.extras.into_iter().zip(options.context.iter().chain(&options.attributes)).enumerate() {
+            let (values, codes) = (text::decode(extra.values.iter())?, arrangement.gather(extra.codes));
+            let by_case = spans(cases.lengths.iter().copied()).map(|span| codes[span].iter().map(|&code| &values[code as usize]));
+            observations = if index < options.context.len() {
+                observations.with_context(Column::new(name, by_case.flat_map(carried_forward)))?
+            } else {
+                observations.with_attribute(attribute(name, by_case, &mut self.summary.notes))?
+            };
+        }
+        if let Some(times) = times {
+            observations = observations.with_times(arrangement.into_times(times))?;
+        }
+        self.summary.left_out.sort_by_key(|left_out| (left_out.file, left_out.first_line));
+        Ok(Log { observations, summary: self.summary })
+    }
+
+    /// Refuses dates that could have the day or the month first, if that changes the result.
+    fn check_day_and_month(&self, arrangement: &Arrangement, options: &Options) -> Result<(), Error> {
+        let (Some(example), false) = (&self.times.ambiguous, self.times.if_month_first.is_empty()) else {
+            return Ok(());
+        };
+        let (own, mut other) = (&self.times.values, self.times.values.clone());
+        self.times.if_month_first.iter().for_each(|&(row, time)| other[row] = time);
+        let differs = |pair: &[u32]| {
+            let (a, b) = (pair[0] as usize, pair[1] as usize);
+            let waits = [own[b].abs_diff(own[a]), other[b].abs_diff(other[a])];
+            let cut = |wait| options.session_gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
+            let timing = !options.order_only && waits[0] != waits[1] && !cut(waits[0]);
+            (other[a], a) > (other[b], b) || cut(waits[0]) != cut(waits[1]) || timing
+        };
+        if !arrangement.cases().any(|rows| rows.windows(2).any(differs)) {
+            return Ok(());
+        }
+        let cause = format!(
+            "{} could have the day or the month first, and the results differ; say which with --time-format, \
+             as in \"%d/%m/%Y %H:%M\" or \"%m/%d/%Y %H:%M\"",
+            example.text
+        );
+        Err(Cause::Time(cause).at(example.line))
+    }
+
+    /// Sorting clock times would put the small hours of a night shift before its evening.
+    fn check_midnight(&self, arrangement: &Arrangement, ids: &Texts) -> Result<(), Error> {
+        let time = |row: u32| self.times.values[row as usize];
+        let suspect = |rows: &[u32]| !rows.is_sorted() && rows.windows(2).any(|pair| time(pair[1]) - time(pair[0]) > DAY / 2);
+        let Some(case) = arrangement.cases().position(suspect) else { return Ok(()) };
+        let cause = format!(
+            "the times have no date, and case {} may run past midnight; add dates, or keep the file's order with --time none",
+            quoted(&ids[case])
+        );
+        Err(Cause::Time(cause).into())
+    }
+}
+
+/// The observations, each with the case of the file that it comes from.
+struct Cases {
+    ids: Texts,
+    lengths: Vec<u32>,
+    sources: Vec<u32>,
+}
+
+impl Cases {
+    fn whole(arrangement: &Arrangement, mut ids: Texts) -> Self {
+        let kept = (0..).zip(&arrangement.lengths).filter(|&(_, &length)| length > 0);
+        let (sources, lengths): (Vec<u32>, Vec<u32>) = kept.unzip();
+        if sources.len() < ids.len() {
+            ids = sources.iter().map(|&case| &ids[case as usize]).collect();
+        }
+        Self { ids, lengths, sources }
+    }
+
+    /// The sessions of case `7` are `7#1`, `7#2` and so on.
+    fn sessions(arrangement: &Arrangement, ids: &Texts, times: &[i64], gap: Duration) -> Self {
+        let mut cases = Self { ids: Texts::default(), lengths: Vec::new(), sources: Vec::new() };
+        let close = |&a: &u32, &b: &u32| {
+            let (before, after) = (times[a as usize], times[b as usize]);
+            after <= before || Duration::from_nanos(after.abs_diff(before)) <= gap
+        };
+        for (case, rows) in arrangement.cases().enumerate() {
+            for (index, session) in rows.chunk_by(close).enumerate() {
+                cases.ids.push(&format!("{}#{}", &ids[case], index + 1));
+                cases.lengths.push(session.len() as u32);
+                cases.sources.push(case as u32);
+            }
+        }
+        cases
+    }
+}
+
+/// An input holds until the case gives another.
+fn carried_forward<'a>(values: impl Iterator<Item = &'a str>) -> impl Iterator<Item = &'a str> {
+    values.scan("", |held, value| {
+        *held = if value.is_empty() { *held } else { value };
+        Some(*held)
+    })
+}
+
+/// Each case's last value, since an outcome is known at the end.
+fn attribute<'a>(name: &str, by_case: impl Iterator<Item = impl DoubleEndedIterator<Item = &'a str>>, notes: &mut Vec<String>) -> Column {
+    let mut changing = 0;
+    let column = Column::new(name, by_case.map(|values| {
+        let mut filled = values.rev().filter(|value| !value.is_empty());
+        let last = filled.next().unwrap_or("");
+        changing += usize::from(filled.any(|value| value != last));
+        last
+    }));
+    if changing > 0 {
+        notes.push(format!("{name:?} changes within some cases ({changing}); each case's last value is used"));
+    }
+    column
+}

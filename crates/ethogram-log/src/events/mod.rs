@@ -1,0 +1,135 @@
+//! Events in file order, from any format, and their way to observations.
+
+mod arrange;
+mod batch;
+mod finish;
+mod markers;
+mod names;
+
+use ethogram_graph::{Interner, MAX_ACTIONS, MAX_EVENTS};
+
+pub(crate) use batch::{Batch, Stage};
+use batch::{Coded, Labels};
+pub(crate) use markers::start_label;
+
+use crate::time::{Meaning, Times};
+use crate::{Cause, Error, LeftOut, Options, Reason, Summary};
+
+/// What a file's events come with. All files of a log must agree on it.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Plan {
+    pub(crate) times: Option<Meaning>,
+    /// Whether sequences may begin and end with markers.
+    pub(crate) markers: bool,
+}
+
+/// A file's position, and a line in it.
+type Place = (usize, u64);
+
+/// All events read so far. An event takes 8 bytes, and 8 more for its time.
+#[derive(Default)]
+pub(crate) struct Events {
+    pub(crate) summary: Summary,
+    pub(crate) file_names: Vec<String>,
+    plan: Option<Plan>,
+    ids: Interner,
+    cases: Vec<u32>,
+    /// Where each case begins, in files of one sequence a line.
+    case_places: Vec<Place>,
+    /// How many cases have had each id that was given more than once.
+    repeated_ids: foldhash::HashMap<u32, u64>,
+    names: Interner,
+    /// Each event's name and stage, as [`Stage::code`] joins them.
+    actions: Vec<u32>,
+    /// Where each such code first occurs.
+    first_places: Vec<Option<Place>>,
+    times: Times,
+    extras: Vec<Coded>,
+    labels: Labels,
+}
+
+impl Events {
+    pub(crate) fn new(options: &Options) -> Self {
+        let extras = (0..options.context.len() + options.attributes.len()).map(|_| Coded::default());
+        Self { extras: extras.collect(), ..Self::default() }
+    }
+
+    /// Announces what the next file's events come with.
+    pub(crate) fn expect(&mut self, plan: Plan) -> Result<(), Error> {
+        if *self.plan.get_or_insert(plan) == plan {
+            return Ok(());
+        }
+        let first = &self.file_names[0];
+        let cause = format!("its events are ordered in another way than those of {first}, so the two cannot be one log");
+        Err(Cause::Choice(cause).into())
+    }
+
+    fn file(&self) -> usize {
+        self.file_names.len() - 1
+    }
+
+    pub(crate) fn leave_out(&mut self, reason: Reason, count: u64, line: u64) {
+        self.leave_out_at(reason, count, (self.file(), line));
+    }
+
+    fn leave_out_at(&mut self, reason: Reason, count: u64, (file, first_line): Place) {
+        match self.summary.left_out.iter_mut().find(|known| known.reason == reason) {
+            Some(known) => known.count += count,
+            None => self.summary.left_out.push(LeftOut { reason, count, file, first_line }),
+        }
+    }
+
+    /// Adds the next rows of the file, renumbering their cases and names.
+    pub(crate) fn append(&mut self, batch: Batch) -> Result<(), Error> {
+        let file = self.file();
+        let mut cases: Vec<u32> = batch.ids.iter().map(|id| self.ids.intern(id)).collect();
+        for (id, line) in &batch.whole_cases {
+            cases.push(self.new_case(id));
+            if self.plan.is_some_and(|plan| plan.markers) {
+                self.case_places.push((file, *line));
+            }
+        }
+        self.cases.extend(batch.cases.iter().map(|&case| cases[case as usize]));
+        self.labels.append(batch.labels, &cases);
+
+        let mut codes = Vec::with_capacity(batch.first_lines.len());
+        for (name, lines) in batch.names.iter().zip(batch.first_lines.chunks(Stage::COUNT)) {
+            let first = self.names.intern(name) as usize * Stage::COUNT;
+            if self.names.len() > MAX_ACTIONS {
+                let line = lines.iter().flatten().min().copied().unwrap_or(1);
+                return Err(Cause::Limit(ethogram_graph::Error::TooManyActions).at(line));
+            }
+            self.first_places.resize(self.names.len() * Stage::COUNT, None);
+            for (code, line) in (first..).zip(lines) {
+                self.first_places[code] = self.first_places[code].or(line.map(|line| (file, line)));
+                codes.push(code as u32);
+            }
+        }
+        self.actions.extend(batch.actions.iter().map(|&code| codes[code as usize]));
+        if self.actions.len() > MAX_EVENTS {
+            return Err(ethogram_graph::Error::TooManyEvents.into());
+        }
+
+        for (reason, count, line) in batch.left_out {
+            self.leave_out(reason, count, line);
+        }
+        self.extras.iter_mut().zip(batch.extras).for_each(|(own, later)| own.append(later));
+        self.times.append(batch.times)
+    }
+
+    /// Starts a case that no other shares. It is named by its position if it has no id, and gets
+    /// a suffix if its id is taken.
+    fn new_case(&mut self, id: &[u8]) -> u32 {
+        let next = self.ids.len() as u32;
+        let position = if id.is_empty() { (next + 1).to_string() } else { String::new() };
+        let id = if id.is_empty() { position.as_bytes() } else { id };
+        let first = self.ids.intern(id);
+        let mut case = first;
+        while case != next {
+            let copy = self.repeated_ids.entry(first).or_insert(1);
+            *copy += 1;
+            case = self.ids.intern(&[id, format!(" ({copy})").as_bytes()].concat());
+        }
+        case
+    }
+}

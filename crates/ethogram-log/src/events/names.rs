@@ -1,0 +1,89 @@
+//! Decides which names are one action or one case, and which lifecycle stages count.
+
+use ethogram_graph::{Column, Texts};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use super::arrange::DROPPED;
+use super::{Events, Stage};
+use crate::error::quoted;
+use crate::{Error, Options, Reason, text};
+
+impl Events {
+    /// Decodes the case ids, and joins those that were apart only by unusual white space.
+    pub(super) fn decode_ids(&mut self) -> Result<(Texts, Vec<u32>), Error> {
+        let raw = std::mem::take(&mut self.ids);
+        let ids = text::decode(raw.iter())?;
+        if ids.iter().zip(raw.iter()).all(|(id, raw)| id.as_bytes() == raw) {
+            return Ok((ids, (0..raw.len() as u32).collect()));
+        }
+        let joined = Column::new("case", ids.iter());
+        for case in self.cases.iter_mut().filter(|case| **case != DROPPED) {
+            *case = joined.codes()[*case as usize];
+        }
+        // New values are numbered as they first appear, so a code's first row is found in order.
+        let mut firsts = Vec::new();
+        for (row, &code) in joined.codes().iter().enumerate() {
+            if code as usize == firsts.len() {
+                firsts.push(row as u32);
+            }
+        }
+        Ok((joined.values().clone(), firsts))
+    }
+
+    /// Turns each event's code into a position in `names`, and drops the stages that do not count.
+    pub(super) fn resolve_actions(&mut self, names: &Texts, options: &Options) {
+        let mut uses = vec![0u64; self.first_places.len()];
+        self.actions.iter().for_each(|&code| uses[code as usize] += 1);
+        let spelled = self.spellings(names, &uses, options.ignore_case);
+        let mut completed = vec![false; names.len()];
+        for (name, &action) in spelled.iter().enumerate() {
+            completed[action] |= uses[Stage::Complete.code(name)] > 0;
+        }
+        let reason = |code: usize| {
+            let (name, action) = (code / Stage::COUNT, spelled[code / Stage::COUNT]);
+            let superseded = code == Stage::Other.code(name) && completed[action];
+            if names[action].is_empty() { Some(Reason::NoAction) } else { superseded.then_some(Reason::Lifecycle) }
+        };
+        let mut dropped: Vec<_> = (0..uses.len()).filter_map(|code| Some((self.first_places[code]?, reason(code)?, uses[code]))).collect();
+        dropped.sort_by_key(|&(place, ..)| place);
+        dropped.into_iter().for_each(|(place, reason, count)| self.leave_out_at(reason, count, place));
+
+        let kept = |code| reason(code).map_or(spelled[code / Stage::COUNT] as u32, |_| DROPPED);
+        let resolved: Vec<u32> = (0..uses.len()).map(kept).collect();
+        self.actions.par_iter_mut().zip(&mut self.cases).for_each(|(action, case)| {
+            *action = resolved[*action as usize];
+            if *action == DROPPED {
+                *case = DROPPED;
+            }
+        });
+    }
+
+    /// For each name, the one that stands for it: the most used of those that are the same.
+    fn spellings(&mut self, names: &Texts, uses: &[u64], ignore_case: bool) -> Vec<usize> {
+        let mut by_use: Vec<usize> = (0..names.len()).collect();
+        let total = |name: usize| uses[name * Stage::COUNT..][..Stage::COUNT].iter().sum::<u64>();
+        by_use.sort_by_key(|&name| (std::cmp::Reverse(total(name)), &names[name]));
+        let (mut exact, mut folded) = (HashMap::default(), HashMap::default());
+        let (mut spelled, mut pairs) = (vec![0; names.len()], Vec::new());
+        for name in by_use {
+            let same = *exact.entry(&names[name]).or_insert(name);
+            let alike = *folded.entry(names[name].to_lowercase()).or_insert(name);
+            if same == name && alike != name {
+                pairs.push((alike, name));
+            }
+            spelled[name] = if ignore_case { alike } else { same };
+        }
+        if !pairs.is_empty() {
+            const SHOWN: usize = 5;
+            let pair = |&(a, b): &(usize, usize)| format!("{} and {}", quoted(&names[a]), quoted(&names[b]));
+            let mut list = pairs.iter().take(SHOWN).map(pair).collect::<Vec<_>>().join(", ");
+            if pairs.len() > SHOWN {
+                list += &format!(", and {} more", pairs.len() - SHOWN);
+            }
+            let fate = if ignore_case { "were joined" } else { "are kept apart (--ignore-case joins them)" };
+            self.summary.notes.push(format!("names that differ only in letter case {fate}: {list}"));
+        }
+        spelled
+    }
+}

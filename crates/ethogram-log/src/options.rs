@@ -1,0 +1,57 @@
+use std::time::Duration;
+
+use serde::Serialize;
+
+/// How to read a log. An ordinary log needs only the defaults.
+///
+/// Error messages name these settings by their command-line flags, such as `--case`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Options {
+    /// The format, where a file could be either a table or lines.
+    pub format: Option<Format>,
+    /// The column of case ids, or several joined by commas.
+    pub case: Option<String>,
+    /// The column of actions, or in XES their attribute key.
+    pub action: Option<String>,
+    /// The column of times, or `none` to keep the file's order.
+    pub time: Option<String>,
+    /// The spelling of times, in `strftime` notation.
+    pub time_format: Option<String>,
+    /// The first and last column of a wide table, which has one case a row, as `FIRST:LAST`.
+    pub steps: Option<String>,
+    /// Lines to pass over at the top of each file.
+    pub skip_lines: u64,
+    /// Cuts a case into sessions wherever it pauses for longer than this.
+    pub session_gap: Option<Duration>,
+    /// Which lifecycle stages count as events.
+    pub lifecycle: Lifecycle,
+    /// Joins actions whose names differ only in letter case, under the most frequent spelling.
+    pub ignore_case: bool,
+    /// Columns to keep for each event, as outside inputs.
+    pub context: Vec<String>,
+    /// Columns to keep for each case, to describe the types by.
+    pub attributes: Vec<String>,
+    /// Uses times to order the events and then drops them, which is faster.
+    pub order_only: bool,
+}
+
+/// A file format.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Format {
+    /// Text with separators and a header, such as CSV or TSV.
+    Table,
+    /// One sequence of actions a line.
+    Lines,
+}
+
+/// Which events of an action with lifecycle stages are kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Lifecycle {
+    /// An action that has `complete` events counts only those, and its events with no stage.
+    #[default]
+    Complete,
+    /// Every event.
+    All,
+}

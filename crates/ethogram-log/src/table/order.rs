@@ -1,0 +1,125 @@
+//! Chooses the column that orders a table's events.
+
+use foldhash::HashMap;
+
+use super::Row;
+use super::header::{Header, Names};
+use crate::time::{self, Spelling};
+use crate::{Error, Options};
+
+const STARTS: Names = &["starttimestamp starttime startdatetime startedat timestampstart start begin", "startdate"];
+const TIMES: Names = &[
+    "timetimestamp",
+    "timestamp eventtimestamp eventtime datetime eventdatetime activitytime occurredat",
+    "time ts",
+    "completetimestamp completetime completedat complete endtimestamp endtime endedat timestampend end",
+    "date eventdate enddate day",
+];
+const DATES: Names = &["date eventdate startdate day"];
+const STEPS: Names = &["step stepnumber stepindex seq sequencenumber eventindex eventorder turn tick frame sorting"];
+
+/// The time of an event: one column, or a date column and a clock column.
+pub(super) struct Order {
+    pub(super) columns: Vec<usize>,
+    pub(super) spelling: Spelling,
+}
+
+impl Order {
+    /// `None` keeps the order of the file.
+    pub(super) fn find(header: &Header, rows: &[Row], case: &[usize], action: usize, options: &Options) -> Result<Option<Self>, Error> {
+        let table = Table { header, rows, case, action };
+        let mut columns = match options.time.as_deref() {
+            Some("none") if header.named("none").is_err() => return Ok(None),
+            Some(given) => header.all_named(given)?,
+            None => table.guess()?.into_iter().collect(),
+        };
+        if let [clock] = columns[..]
+            && table.all(clock, time::is_clock)
+        {
+            let named = header.best(DATES).into_iter().filter(|&column| table.all(column, time::is_date));
+            let dates = Some(named.collect::<Vec<_>>()).filter(|dates| !dates.is_empty());
+            columns.splice(..0, header.only(&dates.unwrap_or_else(|| table.dated()), "time")?);
+        }
+        if columns.is_empty() {
+            return match options.time_format {
+                Some(_) => Err(header.fault("--time-format needs a time column; name it with --time".into())),
+                None => Ok(None),
+            };
+        }
+        let joined = |row: &Row| columns.iter().map(|&c| row.cell(c)).collect::<Vec<_>>().join(&b' ');
+        let values: Vec<Vec<u8>> = table.events().map(joined).collect();
+        let spelling = Spelling::of(&values, options.time_format.as_deref());
+        Ok(Some(Self { columns, spelling }))
+    }
+}
+
+struct Table<'a> {
+    header: &'a Header,
+    rows: &'a [Row],
+    case: &'a [usize],
+    action: usize,
+}
+
+impl Table<'_> {
+    fn guess(&self) -> Result<Option<usize>, Error> {
+        let filled = |names| {
+            let mut columns = self.header.best(names);
+            columns.retain(|&column| self.events().any(|row| row.cell(column).iter().any(u8::is_ascii_digit)));
+            columns
+        };
+        let (starts, mut times) = (filled(STARTS), filled(TIMES));
+        // A start that never changes within a case is the case's, not the event's.
+        let of_case = |&start: &usize| !self.varies(start) && times.iter().any(|&time| self.varies(time));
+        let whole_days = |&start: &usize| self.all(start, time::is_day) && times.iter().any(|&t| self.all(t, time::is_clock));
+        if !starts.is_empty() && !starts.iter().all(|start| of_case(start) || whole_days(start)) {
+            return self.header.only(&starts, "time");
+        }
+        if times.is_empty() {
+            times = self.dated();
+            if times.iter().any(|&column| self.varies(column)) || times.len() > 1 {
+                times.retain(|&column| self.varies(column));
+            }
+        }
+        // Whole days need the clock column beside them, whatever it is called.
+        if times.iter().all(|&column| self.all(column, time::is_day)) && !times.is_empty() {
+            let clocks = self.others(time::is_clock);
+            let clocks = clocks.into_iter().filter(|&c| !self.header.names[c].to_lowercase().contains("dur"));
+            times = Some(clocks.collect::<Vec<_>>()).filter(|clocks| !clocks.is_empty()).unwrap_or(times);
+        }
+        if times.is_empty() {
+            times = self.header.best(STEPS);
+            times.retain(|&column| self.all(column, time::is_number));
+        }
+        self.header.only(&times, "time")
+    }
+
+    /// The sample's rows that are events.
+    fn events(&self) -> impl Iterator<Item = &Row> {
+        let name = self.header.names[self.action].as_bytes();
+        self.rows.iter().filter(move |row| ![name, b""].contains(&row.cell(self.action)))
+    }
+
+    /// Whether a column has values, and nearly all pass the test. The rest are reported when read.
+    fn all(&self, column: usize, test: fn(&[u8]) -> bool) -> bool {
+        let passing = self.events().filter(|row| test(row.cell(column))).count();
+        passing > 0 && 3 * passing >= 2 * self.events().count()
+    }
+
+    fn dated(&self) -> Vec<usize> {
+        self.others(time::is_date)
+    }
+
+    fn others(&self, test: fn(&[u8]) -> bool) -> Vec<usize> {
+        let free = |column: &usize| *column != self.action && !self.case.contains(column);
+        (0..self.header.names.len()).filter(free).filter(|&column| self.all(column, test)).collect()
+    }
+
+    /// Whether the column differs between two events of some case.
+    fn varies(&self, column: usize) -> bool {
+        let mut first = HashMap::default();
+        self.events().any(|row| {
+            let case: Vec<_> = self.case.iter().map(|&part| row.cell(part)).collect();
+            *first.entry(case).or_insert(row.cell(column)) != row.cell(column)
+        })
+    }
+}

@@ -1,0 +1,37 @@
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use ethogram_graph::Texts;
+
+use crate::error::quoted;
+use crate::{Cause, Error};
+
+/// Turns a log's distinct names into trimmed text.
+///
+/// Parsing works on bytes and only the names are decoded, so the encoding is judged on the whole
+/// file, wherever its first accent is.
+pub(crate) fn decode<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Result<Texts, Error> {
+    const SAMPLE: usize = 2000;
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    for name in names.clone().filter(|name| !name.is_ascii()).take(SAMPLE) {
+        detector.feed(name, false);
+        detector.feed(b" ", false);
+    }
+    let encoding = detector.guess(None, Utf8Detection::Allow);
+    let decoded = |name: &[u8]| -> Result<String, Error> {
+        let text = encoding.decode_without_bom_handling_and_without_replacement(name);
+        let mixed = || format!("{} is not {} like the other names; save the file as UTF-8", quoted(name), encoding.name());
+        Ok(trim(&text.ok_or_else(|| Cause::Malformed(mixed()))?).to_owned())
+    };
+    let mut texts = Texts::default();
+    for name in names {
+        match str::from_utf8(name) {
+            Ok(plain) if plain.is_ascii() => texts.push(plain),
+            _ => texts.push(&decoded(name)?),
+        }
+    }
+    Ok(texts)
+}
+
+/// Joined exports leave byte order marks in mid-file.
+fn trim(text: &str) -> &str {
+    text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
+}

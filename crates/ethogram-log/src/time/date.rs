@@ -1,0 +1,260 @@
+//! Dates and clocks as people and programs write them, with no format given.
+
+use jiff::civil::{Date, date};
+
+use super::number::billionths;
+use super::{DAY, SECOND};
+
+/// An instant under each order of day and month. Most spellings leave no choice, and both agree.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Parsed {
+    pub(super) day_first: Option<i64>,
+    pub(super) month_first: Option<i64>,
+    /// Seconds east of UTC, if the text says.
+    pub(super) offset: Option<i64>,
+}
+
+const MONTHS: [&str; 12] = [
+    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
+];
+const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+/// Hours east of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here.
+const ZONES: [(&str, i64); 15] = [
+    ("z", 0), ("utc", 0), ("gmt", 0), ("cet", 1), ("cest", 2), ("eet", 2), ("eest", 3), ("jst", 9),
+    ("est", -5), ("edt", -4), ("cdt", -5), ("mst", -7), ("mdt", -6), ("pst", -8), ("pdt", -7),
+];
+
+#[inline]
+pub(super) fn parse(cell: &[u8]) -> Option<Parsed> {
+    let mut text = Cursor(cell);
+    if !cell.first()?.is_ascii_digit() && text.name(&WEEKDAYS).is_some() {
+        text.skip(b"., ");
+    }
+    let (mut day, compact) = text.day()?;
+    let (mut clock, mut offset) = (0, None);
+    if !text.0.is_empty() {
+        text.skip(b"Tt ,:_-");
+        if text.name(&["at"]).is_some() {
+            text.skip(b" ");
+        }
+        clock = if compact { text.compact_clock()? } else { text.clock(24)? };
+        offset = text.zone()?;
+    }
+    if day.year.is_none() {
+        text.skip(b" ");
+        day.year = Some(text.digits(4, 4)?);
+    }
+    let instant = |month: i64, day_of_month: i64| {
+        let date = Date::new(day.year? as i16, month as i8, day_of_month as i8).ok()?;
+        midnight(date)?.checked_add(clock - offset.unwrap_or(0) * SECOND)
+    };
+    let day_first = instant(day.month, day.day);
+    let month_first = if day.swappable { instant(day.day, day.month) } else { day_first };
+    (text.0.is_empty() && day_first.or(month_first).is_some()).then_some(Parsed { day_first, month_first, offset })
+}
+
+/// A time of day or an elapsed time, in nanoseconds.
+pub(super) fn parse_clock(cell: &[u8]) -> Option<i64> {
+    let mut text = Cursor(cell);
+    text.clock(999).filter(|_| text.0.is_empty() && cell.contains(&b':'))
+}
+
+#[inline]
+pub(super) fn midnight(day: Date) -> Option<i64> {
+    (day.duration_since(date(1970, 1, 1)).as_secs() / 86_400).checked_mul(DAY)
+}
+
+struct Day {
+    /// `Tue Jan 2 15:04:05 2024` gives it after the clock.
+    year: Option<i64>,
+    month: i64,
+    day: i64,
+    swappable: bool,
+}
+
+struct Cursor<'a>(&'a [u8]);
+
+impl Cursor<'_> {
+    /// The date, and whether it is in the compact form `20240102`.
+    #[inline]
+    fn day(&mut self) -> Option<(Day, bool)> {
+        let fixed = |year, month, day| Day { year, month, day, swappable: false };
+        let day = match self.digit_count() {
+            8 | 12 | 14 => {
+                let day = fixed(self.digits(4, 4), self.digits(2, 2)?, self.digits(2, 2)?);
+                return Some((day, true));
+            }
+            4 => {
+                let year = self.digits(4, 4);
+                self.gap("年")?;
+                let month = self.digits(1, 2).or_else(|| self.month())?;
+                let day = if self.0.is_empty() { 1 } else { self.gap("月").and_then(|()| self.digits(1, 2))? };
+                self.0 = self.0.strip_prefix("日".as_bytes()).unwrap_or(self.0);
+                fixed(year, month, day)
+            }
+            0 => {
+                let month = self.month()?;
+                self.skip(b"-/. ");
+                let day = self.digits(1, 2)?;
+                self.name(&["st", "nd", "rd", "th"]);
+                self.gap("")?;
+                let clock_next = self.digit_count() <= 2 && self.0.get(self.digit_count()) == Some(&b':');
+                fixed(if clock_next { None } else { Some(self.year()?) }, month, day)
+            }
+            _ => {
+                let day = self.digits(1, 2)?;
+                self.name(&["st", "nd", "rd", "th"]);
+                self.skip(b"-/. ");
+                let swappable = self.digit_count() > 0;
+                let month = self.digits(1, 2).or_else(|| self.month())?;
+                if self.gap("").is_none() && swappable {
+                    return None;
+                }
+                Day { year: Some(self.year()?), month, day, swappable }
+            }
+        };
+        Some((day, false))
+    }
+
+    /// Two-digit years run from 1969 to 2068, as in POSIX.
+    fn year(&mut self) -> Option<i64> {
+        match self.digit_count() {
+            4 => self.digits(4, 4),
+            2 => self.digits(2, 2).map(|year| year + if year < 69 { 2000 } else { 1900 }),
+            _ => None,
+        }
+    }
+
+    fn month(&mut self) -> Option<i64> {
+        self.name(&MONTHS).map(|index| index as i64 + 1)
+    }
+
+    #[inline]
+    fn clock(&mut self, last_hour: i64) -> Option<i64> {
+        let mut hour = self.digits(1, 3).filter(|&hour| hour <= last_hour)?;
+        let minute = if self.eat(b":.") { Some(self.digits(2, 2).filter(|&m| m < 60)?) } else { None };
+        let second = if self.eat(b":.") { self.seconds()? } else { 0 };
+        match self.half_of_day() {
+            Some(half) if (1..=12).contains(&hour) => hour = hour % 12 + half,
+            None if minute.is_some() => {}
+            _ => return None,
+        }
+        Some((hour * 60 + minute.unwrap_or(0)) * 60 * SECOND + second)
+    }
+
+    fn compact_clock(&mut self) -> Option<i64> {
+        if self.digit_count() < 4 {
+            return self.clock(24);
+        }
+        let (hour, minute) = (self.digits(2, 2)?, self.digits(2, 2)?);
+        let second = if self.digit_count() > 0 { self.seconds()? } else { 0 };
+        (hour < 24 && minute < 60).then_some((hour * 60 + minute) * 60 * SECOND + second)
+    }
+
+    #[inline]
+    fn seconds(&mut self) -> Option<i64> {
+        let whole = self.digits(2, 2).filter(|&second| second <= 60)? * SECOND;
+        if !self.eat(b".,") {
+            return Some(whole);
+        }
+        let (digits, rest) = self.0.split_at(self.digit_count());
+        self.0 = rest;
+        Some(whole + billionths(digits))
+    }
+
+    /// 0 after `AM` and 12 after `PM`.
+    #[inline]
+    fn half_of_day(&mut self) -> Option<i64> {
+        if self.0.len() < 2 {
+            return None;
+        }
+        // Newer systems put a narrow no-break space before it.
+        let text = self.0.strip_prefix("\u{202f}".as_bytes()).unwrap_or(self.0).trim_ascii_start();
+        let spelled = |(mark, hours): (&str, i64)| {
+            let (front, rest) = text.split_at_checked(mark.len())?;
+            front.eq_ignore_ascii_case(mark.as_bytes()).then_some((rest, hours))
+        };
+        let (rest, hours) = [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().find_map(spelled)?;
+        self.0 = rest;
+        Some(hours)
+    }
+
+    /// The offset in seconds, if there is one. The outer `None` is a fault.
+    #[inline]
+    fn zone(&mut self) -> Option<Option<i64>> {
+        if self.0.is_empty() {
+            return Some(None);
+        }
+        self.skip(b" ");
+        let mut offset = self.word(|word| ZONES.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes())).map(|(_, hours)| hours * 3600));
+        if let Some(&sign @ (b'+' | b'-')) = self.0.first() {
+            self.0 = &self.0[1..];
+            let hours = self.digits(1, 2).filter(|&hours| hours < 24)?;
+            let minutes = if self.eat(b":") { self.digits(2, 2)? } else { self.digits(2, 2).unwrap_or(0) };
+            offset = Some((hours * 60 + minutes) * if sign == b'+' { 60 } else { -60 });
+            // What follows only names the zone: `[Europe/Paris]`, `(CET)` or `UTC`.
+            self.skip(b" ");
+            if matches!(self.0, [b'[', .., b']'] | [b'(', .., b')']) || self.0.iter().all(u8::is_ascii_uppercase) {
+                self.0 = &[];
+            }
+        }
+        Some(offset)
+    }
+
+    /// Reads a name, or its first three letters or more.
+    fn name(&mut self, names: &[&str]) -> Option<usize> {
+        self.word(|word| {
+            let fits = |name: &&str| {
+                let front = name.as_bytes().get(..word.len());
+                word.len() >= name.len().min(3) && front.is_some_and(|front| front.eq_ignore_ascii_case(word))
+            };
+            names.iter().position(fits)
+        })
+    }
+
+    /// Reads the next word if it has a meaning.
+    fn word<T>(&mut self, meaning: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
+        let (word, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let found = meaning(word)?;
+        self.0 = rest;
+        Some(found)
+    }
+
+    /// Reads what stands between two parts of a date.
+    #[inline]
+    fn gap(&mut self, unit: &str) -> Option<()> {
+        let before = self.0.len();
+        self.skip(b"-/., ");
+        if self.0.len() == before {
+            self.0 = self.0.strip_prefix(unit.as_bytes())?;
+        }
+        (self.0.len() < before).then_some(())
+    }
+
+    #[inline]
+    fn digit_count(&self) -> usize {
+        self.0.iter().take_while(|byte| byte.is_ascii_digit()).count()
+    }
+
+    #[inline]
+    fn digits(&mut self, fewest: usize, most: usize) -> Option<i64> {
+        let (mut value, mut count) = (0, 0);
+        while count < most && let Some(digit @ b'0'..=b'9') = self.0.get(count) {
+            value = value * 10 + i64::from(digit - b'0');
+            count += 1;
+        }
+        (count >= fewest).then(|| self.0 = &self.0[count..]).map(|()| value)
+    }
+
+    #[inline]
+    fn eat<const N: usize>(&mut self, any_of: &[u8; N]) -> bool {
+        let found = self.0.first().is_some_and(|next| any_of.iter().any(|byte| byte == next));
+        self.0 = &self.0[usize::from(found)..];
+        found
+    }
+
+    #[inline]
+    fn skip<const N: usize>(&mut self, any_of: &[u8; N]) {
+        while self.eat(any_of) {}
+    }
+}

@@ -1,0 +1,33 @@
+//! The spellings of time. Every time becomes an `i64` that sorts like it: for dates, nanoseconds
+//! since 1970 UTC.
+
+mod column;
+mod date;
+mod number;
+mod spelling;
+
+pub(crate) use column::Times;
+pub(crate) use spelling::{Meaning, Spelling};
+
+pub(crate) const SECOND: i64 = 1_000_000_000;
+pub(crate) const DAY: i64 = 86_400 * SECOND;
+
+/// Whether a cell is a date, with or without a time of day.
+pub(crate) fn is_date(cell: &[u8]) -> bool {
+    !is_number(cell) && date::parse(cell).is_some()
+}
+
+/// Whether a cell is a date at midnight.
+pub(crate) fn is_day(cell: &[u8]) -> bool {
+    let midnight = |date: date::Parsed| date.day_first.or(date.month_first).is_some_and(|at| at % DAY == 0);
+    !is_number(cell) && date::parse(cell).is_some_and(midnight)
+}
+
+/// Whether a cell is a time of day alone.
+pub(crate) fn is_clock(cell: &[u8]) -> bool {
+    date::parse_clock(cell).is_some()
+}
+
+pub(crate) fn is_number(cell: &[u8]) -> bool {
+    number::parse(cell).is_some()
+}

@@ -1,0 +1,103 @@
+use std::fmt::Write as _;
+use std::io::{self, Write};
+
+use ethogram_graph::Observations;
+use jiff::Timestamp;
+
+use crate::formula::needs_guard;
+
+/// Writes CSV in which text stays text: a cell that a spreadsheet would run as a formula gets a
+/// `'` in front, which this crate's reader takes off again.
+pub struct CsvWriter<W: Write> {
+    csv: csv::Writer<W>,
+    scratch: String,
+}
+
+impl<W: Write> CsvWriter<W> {
+    /// A buffered writer to `out`.
+    pub fn new(out: W) -> Self {
+        let csv = csv::WriterBuilder::new().flexible(true).buffer_capacity(1 << 16).from_writer(out);
+        Self { csv, scratch: String::new() }
+    }
+
+    /// Writes a whole row.
+    pub fn row<S: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = S>) -> io::Result<()> {
+        cells.into_iter().try_for_each(|cell| self.text(cell.as_ref()))?;
+        self.end_row()
+    }
+
+    /// Writes a cell of text.
+    pub fn text(&mut self, text: &str) -> io::Result<()> {
+        if needs_guard(text.as_bytes()) {
+            return self.value(format_args!("'{text}"));
+        }
+        self.csv.write_field(text).map_err(into_io)
+    }
+
+    /// Writes a cell that does not come from a user, such as a number.
+    pub fn value(&mut self, value: impl std::fmt::Display) -> io::Result<()> {
+        self.scratch.clear();
+        write!(self.scratch, "{value}").map_err(io::Error::other)?;
+        self.csv.write_field(&self.scratch).map_err(into_io)
+    }
+
+    /// Ends the row.
+    pub fn end_row(&mut self) -> io::Result<()> {
+        self.csv.write_record(None::<&[u8]>).map_err(into_io)
+    }
+
+    /// Writes what is buffered.
+    pub fn finish(mut self) -> io::Result<()> {
+        self.csv.flush()
+    }
+}
+
+/// Keeps the error's kind, so that a closed pipe can be told from a full disk.
+fn into_io(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+/// Writes a `case,action` table, with `type` and `time` columns if there are labels and times,
+/// and then the context columns.
+pub fn write_table(observations: &Observations, out: impl Write) -> io::Result<()> {
+    let (labels, times) = (observations.labels(), observations.times());
+    let mut csv = CsvWriter::new(out);
+    let header = [Some("case"), Some("action"), labels.and(Some("type")), times.and(Some("time"))];
+    let context = observations.context();
+    csv.row(header.into_iter().flatten().chain(context.iter().map(|column| column.name())))?;
+    for (index, case) in observations.cases().enumerate() {
+        for (&action, event) in case.actions.iter().zip(case.events) {
+            csv.text(case.id)?;
+            csv.text(observations.actions().name(action))?;
+            if let Some(labels) = labels {
+                csv.text(labels.value(index))?;
+            }
+            if let Some(times) = times {
+                csv.value(Timestamp::from_nanosecond(times[event].into()).map_err(io::Error::other)?)?;
+            }
+            context.iter().try_for_each(|column| csv.text(column.value(event)))?;
+            csv.end_row()?;
+        }
+    }
+    csv.finish()
+}
+
+/// Writes one sequence a line between markers, as the MAGIC CLASS paper does: `start1,walk,end`.
+/// The number stands for the case's label, counted in sorted order from 1.
+pub fn write_lines(observations: &Observations, out: impl Write) -> io::Result<()> {
+    let starts = observations.labels().map(|labels| {
+        let values = labels.values();
+        let rank = |label: &str| values.iter().filter(|other| *other <= label).count();
+        (labels.codes(), values.iter().map(|label| format!("start{}", rank(label))).collect::<Vec<_>>())
+    });
+    let mut csv = CsvWriter::new(out);
+    for (index, case) in observations.cases().enumerate() {
+        let start = starts.as_ref().map_or("start", |(codes, names)| &names[codes[index] as usize]);
+        let actions = case.actions.iter().map(|&action| observations.actions().name(action));
+        csv.row([start].into_iter().chain(actions).chain(["end"]))?;
+    }
+    csv.finish()
+}
