@@ -6,7 +6,8 @@ use rand::SeedableRng;
 fn main() -> Result<(), Error> {
     let actions = Actions::new(["patrol", "rest"])?;
     let (patrol, rest) = (actions.id("patrol"), actions.id("rest"));
-    let counts = [((None, patrol), 1), ((patrol, patrol), 3), ((patrol, rest), 1), ((rest, None), 1)];
+    let counts =
+        [((None, patrol), 1), ((patrol, patrol), 3), ((patrol, rest), 1), ((rest, None), 1)];
     let model = Model::new(Graph::from_counts(counts), &actions)?;
 
     let mut rng = rand_chacha::ChaCha8Rng::seed_from_u64(1);

@@ -69,7 +69,7 @@ fn first_trap(graph: &Graph) -> Option<ActionId> {
         open.extend(before.filter(|&&action| ending.insert(action)).map(|&action| Some(action)));
     }
     let nodes = graph.edges().iter().flat_map(|edge| [edge.from, edge.to]).flatten();
-    nodes.filter(|action| !ending.contains(action)).min_by_key(|&action| {
-        !graph.leaving(Some(action)).iter().all(|edge| edge.to == edge.from)
-    })
+    nodes
+        .filter(|action| !ending.contains(action))
+        .min_by_key(|&action| !graph.leaving(Some(action)).iter().all(|edge| edge.to == edge.from))
 }

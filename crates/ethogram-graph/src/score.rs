@@ -22,6 +22,14 @@ pub struct Score {
     pub surprise: f64,
 }
 
+impl Score {
+    /// The type with the highest posterior; the first, in a tie.
+    pub fn likeliest(&self) -> usize {
+        let kinds = (0..self.posterior.len()).rev();
+        kinds.max_by(|&a, &b| self.posterior[a].total_cmp(&self.posterior[b])).unwrap_or(0)
+    }
+}
+
 impl Scorer {
     /// Prepares the population's models for scoring.
     pub fn new(population: &Population) -> Self {

@@ -58,7 +58,12 @@ impl<'a> Chunks<'a> {
     }
 
     /// Passes over the lines before `line`, and counts them under `reason`.
-    pub(crate) fn skip_to(&mut self, line: u64, reason: Option<Reason>, events: &mut Events) -> Result<(), Error> {
+    pub(crate) fn skip_to(
+        &mut self,
+        line: u64,
+        reason: Option<Reason>,
+        events: &mut Events,
+    ) -> Result<(), Error> {
         while self.pending.line < line && !self.head()?.0.is_empty() {
             let (head, mut at) = self.head()?;
             let mut cut = 0;
@@ -119,7 +124,13 @@ impl<'a> Chunks<'a> {
                 }
                 Ok::<_, Error>(next)
             };
-            let parse_all = || chunks.into_par_iter().with_max_len(1).map(|chunk: Result<Chunk, Error>| parse(&chunk?)).collect();
+            let parse_all = || {
+                chunks
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(|chunk: Result<Chunk, Error>| parse(&chunk?))
+                    .collect()
+            };
             let (next, parsed) = rayon::join(append_and_read, parse_all);
             (chunks, batches) = (next?, parsed) as (_, Vec<Result<Batch, Error>>);
         }
@@ -130,9 +141,9 @@ impl<'a> Chunks<'a> {
 pub(crate) fn unreadable(error: std::io::Error) -> Cause {
     use std::io::ErrorKind::{InvalidData, InvalidInput, UnexpectedEof};
     match error.kind() {
-        UnexpectedEof | InvalidData | InvalidInput => {
-            Cause::Malformed(format!("the file is cut off or damaged ({error}); export or copy it again"))
-        }
+        UnexpectedEof | InvalidData | InvalidInput => Cause::Malformed(format!(
+            "the file is cut off or damaged ({error}); export or copy it again"
+        )),
         _ => Cause::Io(error),
     }
 }

@@ -73,7 +73,8 @@ impl<'a> Reader<'a> {
         if magic.starts_with(b"\x1f\x8b") {
             source = Box::new(MultiGzDecoder::new(source));
         }
-        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let text =
+            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
         let mut chunks = Chunks::new(Box::new(text), self.chunk_bytes);
         let first = self.options.skip_lines.saturating_add(1);
         chunks.skip_to(first, Some(Reason::Skipped), &mut self.events)?;

@@ -18,7 +18,13 @@ pub(crate) fn decode<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Resul
     let encoding = detector.guess(None, Utf8Detection::Allow);
     let decoded = |name: &[u8]| -> Result<String, Error> {
         let text = encoding.decode_without_bom_handling_and_without_replacement(name);
-        let mixed = || format!("{} is not {} like the other names; save the file as UTF-8", quoted(name), encoding.name());
+        let mixed = || {
+            format!(
+                "{} is not {} like the other names; save the file as UTF-8",
+                quoted(name),
+                encoding.name()
+            )
+        };
         Ok(trim(&text.ok_or_else(|| Cause::Malformed(mixed()))?).to_owned())
     };
     let mut texts = Texts::default();

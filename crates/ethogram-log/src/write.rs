@@ -16,7 +16,8 @@ pub struct CsvWriter<W: Write> {
 impl<W: Write> CsvWriter<W> {
     /// A buffered writer to `out`.
     pub fn new(out: W) -> Self {
-        let csv = csv::WriterBuilder::new().flexible(true).buffer_capacity(1 << 16).from_writer(out);
+        let csv =
+            csv::WriterBuilder::new().flexible(true).buffer_capacity(1 << 16).from_writer(out);
         Self { csv, scratch: String::new() }
     }
 
@@ -39,6 +40,11 @@ impl<W: Write> CsvWriter<W> {
         self.scratch.clear();
         write!(self.scratch, "{value}").map_err(io::Error::other)?;
         self.csv.write_field(&self.scratch).map_err(into_io)
+    }
+
+    /// Writes a number to six decimals, without trailing zeros.
+    pub fn number(&mut self, value: f64) -> io::Result<()> {
+        self.value((value * 1e6).round() / 1e6 + 0.0)
     }
 
     /// Ends the row.
@@ -76,7 +82,9 @@ pub fn write_table(observations: &Observations, out: impl Write) -> io::Result<(
                 csv.text(labels.value(index))?;
             }
             if let Some(times) = times {
-                csv.value(Timestamp::from_nanosecond(times[event].into()).map_err(io::Error::other)?)?;
+                csv.value(
+                    Timestamp::from_nanosecond(times[event].into()).map_err(io::Error::other)?,
+                )?;
             }
             context.iter().try_for_each(|column| csv.text(column.value(event)))?;
             csv.end_row()?;
@@ -91,7 +99,10 @@ pub fn write_lines(observations: &Observations, out: impl Write) -> io::Result<(
     let starts = observations.labels().map(|labels| {
         let values = labels.values();
         let rank = |label: &str| values.iter().filter(|other| *other <= label).count();
-        (labels.codes(), values.iter().map(|label| format!("start{}", rank(label))).collect::<Vec<_>>())
+        (
+            labels.codes(),
+            values.iter().map(|label| format!("start{}", rank(label))).collect::<Vec<_>>(),
+        )
     });
     let mut csv = CsvWriter::new(out);
     for (index, case) in observations.cases().enumerate() {

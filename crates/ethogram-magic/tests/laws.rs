@@ -54,7 +54,8 @@ fn many_actions_are_counted_like_few() {
 #[test]
 fn bad_cluster_lists_are_refused() {
     let observations = Observations::from_sequences([["a"], ["b"]]).unwrap();
-    for (clusters, cause) in [(&[0][..], "2 variants"), (&[0, 2], "cluster 1"), (&[0, 999], "256")] {
+    for (clusters, cause) in [(&[0][..], "2 variants"), (&[0, 2], "cluster 1"), (&[0, 999], "256")]
+    {
         let error = build_population(&observations, clusters).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }

@@ -100,7 +100,8 @@ impl<'a> Source<'a> {
             kind.actions.iter().map(|name| (&**name, actions.id(name))).collect();
         let (mut edges, mut seen) = (Vec::new(), HashSet::default());
         for raw in &kind.edges {
-            let here = |cause: String| self.fault(raw.get(), format!("type {:?}: {cause}", kind.name));
+            let here =
+                |cause: String| self.fault(raw.get(), format!("type {:?}: {cause}", kind.name));
             let node = |name: Option<String>| match name {
                 None => Ok(None),
                 Some(name) => ids.get(&*name).copied().ok_or_else(|| {

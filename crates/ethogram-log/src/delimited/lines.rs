@@ -17,7 +17,8 @@ pub(super) fn parse(chunk: &Chunk, separator: Separator) -> Result<Batch, Error>
     let mut batch = Batch::default();
     let mut records = Records::new(&chunk.bytes, chunk.line, separator);
     while let Some(record) = records.next()? {
-        let mut fields = (0..record.len()).map(|index| record.field(index)).filter(|f| !f.is_empty());
+        let mut fields =
+            (0..record.len()).map(|index| record.field(index)).filter(|f| !f.is_empty());
         let Some(first) = fields.next() else {
             batch.leave_out(Reason::Blank, record.line);
             continue;

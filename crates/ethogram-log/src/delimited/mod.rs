@@ -39,12 +39,18 @@ fn parse_table(chunk: &Chunk, separator: Separator, layout: &Layout) -> Result<B
     let mut records = Records::new(&chunk.bytes, chunk.line, separator);
     let widths = layout.widths();
     while let Some(record) = records.next()? {
-        let filled = |from: usize| (from..record.len()).any(|field| !record.field(field).is_empty());
+        let filled =
+            |from: usize| (from..record.len()).any(|field| !record.field(field).is_empty());
         if (record.len() < *widths.start() && filled(0)) || filled(*widths.end()) {
             let (found, needed) = (record.len(), widths.end());
-            let advice = if found > *needed { "quote text that holds the separator" } else { "complete or remove it" };
+            let advice = if found > *needed {
+                "quote text that holds the separator"
+            } else {
+                "complete or remove it"
+            };
             let plural = if found == 1 { "" } else { "s" };
-            let cause = format!("the row has {found} field{plural} and the header has {needed}; {advice}");
+            let cause =
+                format!("the row has {found} field{plural} and the header has {needed}; {advice}");
             return Err(Cause::Malformed(cause).at(record.line));
         }
         rows.push(record.line, |column| record.field(column), None)?;

@@ -147,7 +147,8 @@ impl<'a> Records<'a> {
             let (input, output) = (&self.rest[read..], &mut self.unquoted[written..]);
             let (result, more_read, more_written, more_fields) =
                 self.csv.read_record(input, output, &mut self.ends[count..]);
-            (read, written, count) = (read + more_read, written + more_written, count + more_fields);
+            (read, written, count) =
+                (read + more_read, written + more_written, count + more_fields);
             match result {
                 ReadRecordResult::InputEmpty => {}
                 ReadRecordResult::OutputFull => self.unquoted.resize(2 * written, 0),

@@ -17,7 +17,11 @@ pub(super) enum Shape {
     Lines,
 }
 
-pub(super) fn sniff(head: &[u8], line: u64, options: &Options) -> Result<(Separator, Shape), Error> {
+pub(super) fn sniff(
+    head: &[u8],
+    line: u64,
+    options: &Options,
+) -> Result<(Separator, Shape), Error> {
     let samples = SEPARATORS.map(|byte| Sample::new(head, line, Separator(byte)));
     if options.format != Some(Format::Lines) {
         let headed = samples.iter().filter_map(|s| Some((s, find_header(&s.rows, options)?)));
@@ -90,7 +94,11 @@ impl Sample {
         let (width, rows) = (self.rows[header].cells.len(), &self.rows[header + 1..]);
         let matching = rows.iter().filter(|row| row.cells.len() == width).count();
         let repeated = |name| rows.iter().filter(|row| row.cells.contains(name)).count();
-        let chance = self.rows[header].cells.iter().filter(|name| !name.is_empty()).all(|name| repeated(name) > 0);
+        let chance = self.rows[header]
+            .cells
+            .iter()
+            .filter(|name| !name.is_empty())
+            .all(|name| repeated(name) > 0);
         2 * matching >= rows.len() || (self.separator.0 != b' ' && !chance)
     }
 
@@ -119,22 +127,28 @@ impl Sample {
         let widest = rows.iter().all(|row| row.width() <= top.width());
         let dated = rows.iter().filter(|row| row.cells.iter().any(|c| time::is_date(c))).count();
         let headed = (widest || 3 * as_wide >= 2 * rows.len()) && self.is_foreign(top, first + 1);
-        (as_wide == rows.len() && first <= 3 && as_wide >= first) || headed || 2 * dated >= rows.len()
+        (as_wide == rows.len() && first <= 3 && as_wide >= first)
+            || headed
+            || 2 * dated >= rows.len()
     }
 
     /// Refuses lines whose first rows or first fields are probably not actions.
     fn check_lines(&self) -> Result<(), Error> {
         let is_title = |index: &usize| {
             let row = &self.rows[*index];
-            let comment = [&b"#"[..], b"%", b"//"].iter().any(|mark| row.cells[0].starts_with(mark));
+            let comment =
+                [&b"#"[..], b"%", b"//"].iter().any(|mark| row.cells[0].starts_with(mark));
             let apart = self.rows[index + 1].line > self.next_lines[*index];
             let prose = row.width() == 1 && row.cells[0].contains(&b' ');
             let above_markers = !is_marked(row) && self.rows[index + 1..].iter().all(is_marked);
-            let spaceless = || !self.rows[index + 1..].iter().flat_map(|r| &r.cells).any(|c| c.contains(&b' '));
-            (comment || apart || above_markers || (prose && spaceless())) && self.is_foreign(row, index + 1)
+            let spaceless =
+                || !self.rows[index + 1..].iter().flat_map(|r| &r.cells).any(|c| c.contains(&b' '));
+            (comment || apart || above_markers || (prose && spaceless()))
+                && self.is_foreign(row, index + 1)
         };
         let top = self.rows.len().saturating_sub(2).min(20);
-        let from_top = |last: &usize| (0..*last).all(|index| self.is_foreign(&self.rows[index], last + 1));
+        let from_top =
+            |last: &usize| (0..*last).all(|index| self.is_foreign(&self.rows[index], last + 1));
         if let Some(last) = (0..top).rev().filter(is_title).find(from_top) {
             let skip = self.rows[last + 1].line - 1;
             let cause = format!(
@@ -144,7 +158,10 @@ impl Sample {
             return Err(Cause::Choice(cause).at(self.rows[0].line));
         }
         let mut uses = HashMap::<&[u8], usize>::default();
-        self.rows.iter().flat_map(|row| &row.cells).for_each(|cell| *uses.entry(cell).or_default() += 1);
+        self.rows
+            .iter()
+            .flat_map(|row| &row.cells)
+            .for_each(|cell| *uses.entry(cell).or_default() += 1);
         if self.rows.len() >= 5 && self.rows.iter().all(|row| uses[&row.cells[0][..]] == 1) {
             let cause = "each line begins with a field of its own, like a case id; add a header and use \
                          --case with --steps, or take it for an action with --input lines";

@@ -25,7 +25,8 @@ impl Arrangement {
         let kept = || cases.iter().enumerate().filter(|&(_, &case)| case != DROPPED);
         let mut lengths = vec![0; case_count];
         kept().for_each(|(_, &case)| lengths[case as usize] += 1);
-        let mut next: Vec<u32> = spans(lengths.iter().copied()).map(|span| span.start as u32).collect();
+        let mut next: Vec<u32> =
+            spans(lengths.iter().copied()).map(|span| span.start as u32).collect();
         let mut rows = vec![0; lengths.iter().map(|&length| length as usize).sum()];
         for (row, &case) in kept() {
             rows[next[case as usize] as usize] = row as u32;
@@ -70,7 +71,9 @@ impl Arrangement {
         let mut gathered = vec![0; self.rows.len()];
         for part in gathered.rchunks_mut(self.rows.len().div_ceil(8).max(1)) {
             let first = self.rows.len() - part.len();
-            part.par_iter_mut().zip(&self.rows[first..]).for_each(|(time, &row)| *time = times[row as usize]);
+            part.par_iter_mut()
+                .zip(&self.rows[first..])
+                .for_each(|(time, &row)| *time = times[row as usize]);
             self.rows.truncate(first);
             self.rows.shrink_to_fit();
         }

@@ -19,7 +19,9 @@ impl Events {
         let (ids, first_of_id) = self.decode_ids()?;
         if !self.repeated_ids.is_empty() {
             let count = self.repeated_ids.len();
-            self.summary.notes.push(format!("ids given to several cases ({count}) got a suffix, as in \"7 (2)\""));
+            self.summary.notes.push(format!(
+                "ids given to several cases ({count}) got a suffix, as in \"7 (2)\""
+            ));
         }
 
         let mut arrangement = Arrangement::by_case(std::mem::take(&mut self.cases), ids.len());
@@ -44,22 +46,38 @@ impl Events {
         };
         if cases.lengths.is_empty() {
             let reasons: Vec<_> = self.summary.left_out.iter().map(ToString::to_string).collect();
-            let why = if reasons.is_empty() { "; the file has no rows".into() } else { format!("; left out: {}", reasons.join(", ")) };
+            let why = if reasons.is_empty() {
+                "; the file has no rows".into()
+            } else {
+                format!("; left out: {}", reasons.join(", "))
+            };
             return Err(Cause::Empty(why).into());
         }
 
         // One column at a time is put in order and the old one freed, to keep memory low.
-        let times = Some(std::mem::take(&mut self.times.values)).filter(|_| timed && !options.order_only);
+        let times =
+            Some(std::mem::take(&mut self.times.values)).filter(|_| timed && !options.order_only);
         let events = arrangement.gather(std::mem::take(&mut self.actions));
-        let mut observations = Observations::from_events(&names, events, &cases.lengths, cases.ids)?;
+        let mut observations =
+            Observations::from_events(&names, events, &cases.lengths, cases.ids)?;
         if self.labels.hold() {
-            let (values, codes) = (text::decode(self.labels.of_case.values.iter())?, &self.labels.of_case.codes);
-            let label = |&source: &u32| &values[codes[first_of_id[source as usize] as usize] as usize];
-            observations = observations.with_labels(Column::new("label", cases.sources.iter().map(label)))?;
+            let (values, codes) =
+                (text::decode(self.labels.of_case.values.iter())?, &self.labels.of_case.codes);
+            let label =
+                |&source: &u32| &values[codes[first_of_id[source as usize] as usize] as usize];
+            observations =
+                observations.with_labels(Column::new("label", cases.sources.iter().map(label)))?;
         }
-        for (index, (extra, name)) in self.extras.into_iter().zip(options.context.iter().chain(&options.attributes)).enumerate() {
-            let (values, codes) = (text::decode(extra.values.iter())?, arrangement.gather(extra.codes));
-            let by_case = spans(cases.lengths.iter().copied()).map(|span| codes[span].iter().map(|&code| &values[code as usize]));
+        for (index, (extra, name)) in self
+            .extras
+            .into_iter()
+            .zip(options.context.iter().chain(&options.attributes))
+            .enumerate()
+        {
+            let (values, codes) =
+                (text::decode(extra.values.iter())?, arrangement.gather(extra.codes));
+            let by_case = spans(cases.lengths.iter().copied())
+                .map(|span| codes[span].iter().map(|&code| &values[code as usize]));
             observations = if index < options.context.len() {
                 observations.with_context(Column::new(name, by_case.flat_map(carried_forward)))?
             } else {
@@ -74,8 +92,13 @@ impl Events {
     }
 
     /// Refuses dates that could have the day or the month first, if that changes the result.
-    fn check_day_and_month(&self, arrangement: &Arrangement, options: &Options) -> Result<(), Error> {
-        let (Some(example), false) = (&self.times.ambiguous, self.times.if_month_first.is_empty()) else {
+    fn check_day_and_month(
+        &self,
+        arrangement: &Arrangement,
+        options: &Options,
+    ) -> Result<(), Error> {
+        let (Some(example), false) = (&self.times.ambiguous, self.times.if_month_first.is_empty())
+        else {
             return Ok(());
         };
         let (own, mut other) = (&self.times.values, self.times.values.clone());
@@ -83,7 +106,8 @@ impl Events {
         let differs = |pair: &[u32]| {
             let (a, b) = (pair[0] as usize, pair[1] as usize);
             let waits = [own[b].abs_diff(own[a]), other[b].abs_diff(other[a])];
-            let cut = |wait| options.session_gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
+            let cut =
+                |wait| options.session_gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
             let timing = !options.order_only && waits[0] != waits[1] && !cut(waits[0]);
             (other[a], a) > (other[b], b) || cut(waits[0]) != cut(waits[1]) || timing
         };
@@ -101,7 +125,9 @@ impl Events {
     /// Sorting clock times would put the small hours of a night shift before its evening.
     fn check_midnight(&self, arrangement: &Arrangement, ids: &Texts) -> Result<(), Error> {
         let time = |row: u32| self.times.values[row as usize];
-        let suspect = |rows: &[u32]| !rows.is_sorted() && rows.windows(2).any(|pair| time(pair[1]) - time(pair[0]) > DAY / 2);
+        let suspect = |rows: &[u32]| {
+            !rows.is_sorted() && rows.windows(2).any(|pair| time(pair[1]) - time(pair[0]) > DAY / 2)
+        };
         let Some(case) = arrangement.cases().position(suspect) else { return Ok(()) };
         let cause = format!(
             "the times have no date, and case {} may run past midnight; add dates, or keep the file's order with --time none",
@@ -155,16 +181,25 @@ fn carried_forward<'a>(values: impl Iterator<Item = &'a str>) -> impl Iterator<I
 }
 
 /// Each case's last value, since an outcome is known at the end.
-fn attribute<'a>(name: &str, by_case: impl Iterator<Item = impl DoubleEndedIterator<Item = &'a str>>, notes: &mut Vec<String>) -> Column {
+fn attribute<'a>(
+    name: &str,
+    by_case: impl Iterator<Item = impl DoubleEndedIterator<Item = &'a str>>,
+    notes: &mut Vec<String>,
+) -> Column {
     let mut changing = 0;
-    let column = Column::new(name, by_case.map(|values| {
-        let mut filled = values.rev().filter(|value| !value.is_empty());
-        let last = filled.next().unwrap_or("");
-        changing += usize::from(filled.any(|value| value != last));
-        last
-    }));
+    let column = Column::new(
+        name,
+        by_case.map(|values| {
+            let mut filled = values.rev().filter(|value| !value.is_empty());
+            let last = filled.next().unwrap_or("");
+            changing += usize::from(filled.any(|value| value != last));
+            last
+        }),
+    );
     if changing > 0 {
-        notes.push(format!("{name:?} changes within some cases ({changing}); each case's last value is used"));
+        notes.push(format!(
+            "{name:?} changes within some cases ({changing}); each case's last value is used"
+        ));
     }
     column
 }

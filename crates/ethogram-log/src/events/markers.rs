@@ -10,7 +10,8 @@ use crate::{Cause, Error, Reason};
 /// `startup` is a name.
 pub(crate) fn start_label(name: &str) -> Option<&str> {
     let (word, label) = name.split_at_checked("start".len())?;
-    (word.eq_ignore_ascii_case("start") && label.bytes().all(|byte| byte.is_ascii_digit())).then_some(label)
+    (word.eq_ignore_ascii_case("start") && label.bytes().all(|byte| byte.is_ascii_digit()))
+        .then_some(label)
 }
 
 impl Events {
@@ -18,8 +19,12 @@ impl Events {
     pub(super) fn strip_markers(&mut self, names: &Texts) -> Result<(), Error> {
         let name = |event: usize| &names[self.actions[event] as usize / Stage::COUNT];
         let is_end = |event: usize| name(event).eq_ignore_ascii_case("end");
-        let lines: Vec<_> = super::arrange::spans(self.cases.chunk_by(|a, b| a == b).map(|line| line.len() as u32)).collect();
-        let label = |line: &std::ops::Range<usize>| start_label(name(line.start)).filter(|_| is_end(line.end - 1));
+        let lines: Vec<_> =
+            super::arrange::spans(self.cases.chunk_by(|a, b| a == b).map(|line| line.len() as u32))
+                .collect();
+        let label = |line: &std::ops::Range<usize>| {
+            start_label(name(line.start)).filter(|_| is_end(line.end - 1))
+        };
 
         if let Some(bare) = lines.iter().position(|line| label(line).is_none()) {
             let marked = lines.iter().filter_map(label).count();
@@ -30,15 +35,21 @@ impl Events {
             // Read as actions, the labels would hand a fit its answer.
             if lines.iter().filter_map(label).any(|label| !label.is_empty()) {
                 let cause = "this line lacks the start or end marker that the others have; complete or remove it";
-                return Err(Cause::Malformed(cause.into()).at(line).in_file(&self.file_names[file]));
+                return Err(Cause::Malformed(cause.into())
+                    .at(line)
+                    .in_file(&self.file_names[file]));
             }
-            self.summary.notes.push(format!("\"start\" and \"end\" are read as actions, since line {line} lacks them"));
+            self.summary.notes.push(format!(
+                "\"start\" and \"end\" are read as actions, since line {line} lacks them"
+            ));
             return Ok(());
         }
 
         let inner_end = lines.iter().position(|line| (line.start + 1..line.end - 1).any(is_end));
         if let Some((_, line)) = inner_end.map(|case| self.case_places[case]) {
-            self.summary.notes.push(format!("\"end\" inside a sequence is read as an action (first at line {line})"));
+            self.summary.notes.push(format!(
+                "\"end\" inside a sequence is read as an action (first at line {line})"
+            ));
         }
         self.labels = Default::default();
         for (case, line) in lines.iter().enumerate() {

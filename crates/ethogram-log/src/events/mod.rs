@@ -50,7 +50,8 @@ pub(crate) struct Events {
 
 impl Events {
     pub(crate) fn new(options: &Options) -> Self {
-        let extras = (0..options.context.len() + options.attributes.len()).map(|_| Coded::default());
+        let extras =
+            (0..options.context.len() + options.attributes.len()).map(|_| Coded::default());
         Self { extras: extras.collect(), ..Self::default() }
     }
 
@@ -60,7 +61,9 @@ impl Events {
             return Ok(());
         }
         let first = &self.file_names[0];
-        let cause = format!("its events are ordered in another way than those of {first}, so the two cannot be one log");
+        let cause = format!(
+            "its events are ordered in another way than those of {first}, so the two cannot be one log"
+        );
         Err(Cause::Choice(cause).into())
     }
 

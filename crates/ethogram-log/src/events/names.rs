@@ -43,11 +43,19 @@ impl Events {
         let reason = |code: usize| {
             let (name, action) = (code / Stage::COUNT, spelled[code / Stage::COUNT]);
             let superseded = code == Stage::Other.code(name) && completed[action];
-            if names[action].is_empty() { Some(Reason::NoAction) } else { superseded.then_some(Reason::Lifecycle) }
+            if names[action].is_empty() {
+                Some(Reason::NoAction)
+            } else {
+                superseded.then_some(Reason::Lifecycle)
+            }
         };
-        let mut dropped: Vec<_> = (0..uses.len()).filter_map(|code| Some((self.first_places[code]?, reason(code)?, uses[code]))).collect();
+        let mut dropped: Vec<_> = (0..uses.len())
+            .filter_map(|code| Some((self.first_places[code]?, reason(code)?, uses[code])))
+            .collect();
         dropped.sort_by_key(|&(place, ..)| place);
-        dropped.into_iter().for_each(|(place, reason, count)| self.leave_out_at(reason, count, place));
+        dropped
+            .into_iter()
+            .for_each(|(place, reason, count)| self.leave_out_at(reason, count, place));
 
         let kept = |code| reason(code).map_or(spelled[code / Stage::COUNT] as u32, |_| DROPPED);
         let resolved: Vec<u32> = (0..uses.len()).map(kept).collect();
@@ -76,13 +84,21 @@ impl Events {
         }
         if !pairs.is_empty() {
             const SHOWN: usize = 5;
-            let pair = |&(a, b): &(usize, usize)| format!("{} and {}", quoted(&names[a]), quoted(&names[b]));
+            let pair = |&(a, b): &(usize, usize)| {
+                format!("{} and {}", quoted(&names[a]), quoted(&names[b]))
+            };
             let mut list = pairs.iter().take(SHOWN).map(pair).collect::<Vec<_>>().join(", ");
             if pairs.len() > SHOWN {
                 list += &format!(", and {} more", pairs.len() - SHOWN);
             }
-            let fate = if ignore_case { "were joined" } else { "are kept apart (--ignore-case joins them)" };
-            self.summary.notes.push(format!("names that differ only in letter case {fate}: {list}"));
+            let fate = if ignore_case {
+                "were joined"
+            } else {
+                "are kept apart (--ignore-case joins them)"
+            };
+            self.summary
+                .notes
+                .push(format!("names that differ only in letter case {fate}: {list}"));
         }
         spelled
     }

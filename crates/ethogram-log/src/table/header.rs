@@ -8,7 +8,8 @@ use crate::{Cause, Error, Options, text};
 /// the best group that a file has are a real choice, which the user must make.
 pub(super) type Names = &'static [&'static str];
 
-const CASE: &str = "case caseid casekey caseidentifier casenumber caseno casename trace traceid processinstanceid";
+const CASE: &str =
+    "case caseid casekey caseidentifier casenumber caseno casename trace traceid processinstanceid";
 const SESSION: &str = "session sessionid gasessionid visitid";
 const VISITOR: &str = "amplitudeid distinctid userpseudoid";
 const USER: &str = "user userid";
@@ -27,7 +28,8 @@ pub(super) const LIFECYCLES: Names = &["lifecycletransition", "lifecycle lifecyc
 pub(super) const LABELS: Names = &["label", "type"];
 
 /// Session ids that are start times, so that two visitors can share one, and whose they are.
-const SESSIONS_OF_VISITORS: [(&str, &str); 2] = [("gasessionid", "userpseudoid"), ("sessionid", "amplitudeid")];
+const SESSIONS_OF_VISITORS: [(&str, &str); 2] =
+    [("gasessionid", "userpseudoid"), ("sessionid", "amplitudeid")];
 
 /// The first row that names both a case and an action column, or the steps of a wide table.
 pub(crate) fn find_header(rows: &[Row], options: &Options) -> Option<usize> {
@@ -63,12 +65,15 @@ impl Header {
 
     /// The columns in the best group of `names` that has any.
     pub(super) fn best(&self, names: Names) -> Vec<usize> {
-        let matching = |group: &&str| self.matching(|key, _| group.split(' ').any(|name| name == key));
+        let matching =
+            |group: &&str| self.matching(|key, _| group.split(' ').any(|name| name == key));
         names.iter().map(matching).find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
     fn matching(&self, test: impl Fn(&str, &str) -> bool) -> Vec<usize> {
-        (0..self.names.len()).filter(|&column| test(&self.keys[column], &self.names[column])).collect()
+        (0..self.names.len())
+            .filter(|&column| test(&self.keys[column], &self.names[column]))
+            .collect()
     }
 
     /// The column that the user named: exactly, or else but for letter case and punctuation.
@@ -80,7 +85,10 @@ impl Header {
         }
         match columns[..] {
             [column] => Ok(column),
-            [] => Err(self.fault(format!("there is no column {given:?}; the columns are {}", listed(&self.names)))),
+            [] => Err(self.fault(format!(
+                "there is no column {given:?}; the columns are {}",
+                listed(&self.names)
+            ))),
             _ => Err(self.fault(format!("several columns are named {given:?}; rename one"))),
         }
     }
@@ -95,11 +103,15 @@ impl Header {
 
     /// The columns from `FIRST` to `LAST`, whose names may hold colons themselves.
     pub(super) fn steps(&self, given: &str) -> Result<std::ops::RangeInclusive<usize>, Error> {
-        let mut fault = self.fault(format!("--steps takes two columns as FIRST:LAST, not {given:?}"));
+        let mut fault =
+            self.fault(format!("--steps takes two columns as FIRST:LAST, not {given:?}"));
         for (colon, _) in given.match_indices(':') {
             match (self.named(&given[..colon]), self.named(&given[colon + 1..])) {
                 (Ok(first), Ok(last)) if first <= last => return Ok(first..=last),
-                (Ok(_), Ok(_)) => fault = self.fault(format!("in --steps {given}, the first column comes after the last")),
+                (Ok(_), Ok(_)) => {
+                    fault = self
+                        .fault(format!("in --steps {given}, the first column comes after the last"))
+                }
                 (Err(missing), _) | (_, Err(missing)) => fault = missing,
             }
         }
@@ -113,7 +125,8 @@ impl Header {
         }
         let names = if options.session_gap.is_some() { STREAMS } else { CASES };
         let Some(column) = self.only(&self.best(names), "case")? else { return Ok(Vec::new()) };
-        let owner = SESSIONS_OF_VISITORS.iter().filter(|(session, _)| *session == self.keys[column]);
+        let owner =
+            SESSIONS_OF_VISITORS.iter().filter(|(session, _)| *session == self.keys[column]);
         let owner = owner.flat_map(|(_, visitor)| self.matching(|key, _| key == *visitor));
         Ok(owner.chain([column]).collect())
     }
@@ -129,7 +142,8 @@ impl Header {
     pub(super) fn only(&self, candidates: &[usize], role: &str) -> Result<Option<usize>, Error> {
         if candidates.len() > 1 {
             let names = listed(candidates.iter().map(|&column| &self.names[column]));
-            return Err(self.fault(format!("any of {names} could be the {role}; choose with --{role} NAME")));
+            return Err(self
+                .fault(format!("any of {names} could be the {role}; choose with --{role} NAME")));
         }
         Ok(candidates.first().copied())
     }

@@ -47,7 +47,9 @@ impl Layout {
             };
             if case.contains(&action) {
                 let name = header.describe(&[action]);
-                return Err(header.fault(format!("{name} cannot be both the case and the action; give --case and --action")));
+                return Err(header.fault(format!(
+                    "{name} cannot be both the case and the action; give --case and --action"
+                )));
             }
             (Actions::Column(action), Order::find(&header, rows, &case, action, options)?)
         };
@@ -58,14 +60,25 @@ impl Layout {
         let first_free = |names| header.best(names).into_iter().find(free);
         let lifecycle = first_free(LIFECYCLES).filter(|_| options.lifecycle == Lifecycle::Complete);
         let label = first_free(LABELS);
-        let extras = options.context.iter().chain(&options.attributes).map(|name| header.named(name));
+        let extras =
+            options.context.iter().chain(&options.attributes).map(|name| header.named(name));
         let extras = extras.collect::<Result<_, _>>()?;
-        Ok(Self { header, header_cells: top.cells.clone(), case, actions, order, lifecycle, extras, label })
+        Ok(Self {
+            header,
+            header_cells: top.cells.clone(),
+            case,
+            actions,
+            order,
+            lifecycle,
+            extras,
+            label,
+        })
     }
 
     /// The fewest fields that a row of text may have, and the most that it may fill.
     pub(crate) fn widths(&self) -> RangeInclusive<usize> {
-        let named = self.header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
+        let named =
+            self.header.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
         let fewest = if let Actions::Steps(steps) = &self.actions { *steps.start() } else { named };
         fewest..=self.header.names.len()
     }
@@ -89,7 +102,9 @@ impl Layout {
             case: if self.case.is_empty() { "each row".into() } else { describe(&self.case) },
             action: match &self.actions {
                 Actions::Column(column) => describe(&[*column]),
-                Actions::Steps(steps) => format!("{} to {}", describe(&[*steps.start()]), describe(&[*steps.end()])),
+                Actions::Steps(steps) => {
+                    format!("{} to {}", describe(&[*steps.start()]), describe(&[*steps.end()]))
+                }
             },
             order: self.order.as_ref().map_or("as written".into(), by_time),
         }
@@ -102,7 +117,8 @@ fn missing(header: &Header, case: bool, action: bool, options: &Options) -> Erro
         (true, false) => ("case", "it with --case NAME"),
         _ => ("action", "it with --action NAME"),
     };
-    let mut cause = format!("no {what} column was recognized among {}; name {flags}", listed(&header.names));
+    let mut cause =
+        format!("no {what} column was recognized among {}; name {flags}", listed(&header.names));
     if action && header.names.len() > 2 {
         cause += ", or use --steps FIRST:LAST if each row is one case";
     }

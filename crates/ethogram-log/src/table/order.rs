@@ -7,7 +7,8 @@ use super::header::{Header, Names};
 use crate::time::{self, Spelling};
 use crate::{Error, Options};
 
-const STARTS: Names = &["starttimestamp starttime startdatetime startedat timestampstart start begin", "startdate"];
+const STARTS: Names =
+    &["starttimestamp starttime startdatetime startedat timestampstart start begin", "startdate"];
 const TIMES: Names = &[
     "timetimestamp",
     "timestamp eventtimestamp eventtime datetime eventdatetime activitytime occurredat",
@@ -16,7 +17,8 @@ const TIMES: Names = &[
     "date eventdate enddate day",
 ];
 const DATES: Names = &["date eventdate startdate day"];
-const STEPS: Names = &["step stepnumber stepindex seq sequencenumber eventindex eventorder turn tick frame sorting"];
+const STEPS: Names =
+    &["step stepnumber stepindex seq sequencenumber eventindex eventorder turn tick frame sorting"];
 
 /// The time of an event: one column, or a date column and a clock column.
 pub(super) struct Order {
@@ -26,7 +28,13 @@ pub(super) struct Order {
 
 impl Order {
     /// `None` keeps the order of the file.
-    pub(super) fn find(header: &Header, rows: &[Row], case: &[usize], action: usize, options: &Options) -> Result<Option<Self>, Error> {
+    pub(super) fn find(
+        header: &Header,
+        rows: &[Row],
+        case: &[usize],
+        action: usize,
+        options: &Options,
+    ) -> Result<Option<Self>, Error> {
         let table = Table { header, rows, case, action };
         let mut columns = match options.time.as_deref() {
             Some("none") if header.named("none").is_err() => return Ok(None),
@@ -36,17 +44,22 @@ impl Order {
         if let [clock] = columns[..]
             && table.all(clock, time::is_clock)
         {
-            let named = header.best(DATES).into_iter().filter(|&column| table.all(column, time::is_date));
+            let named =
+                header.best(DATES).into_iter().filter(|&column| table.all(column, time::is_date));
             let dates = Some(named.collect::<Vec<_>>()).filter(|dates| !dates.is_empty());
             columns.splice(..0, header.only(&dates.unwrap_or_else(|| table.dated()), "time")?);
         }
         if columns.is_empty() {
             return match options.time_format {
-                Some(_) => Err(header.fault("--time-format needs a time column; name it with --time".into())),
+                Some(_) => {
+                    Err(header
+                        .fault("--time-format needs a time column; name it with --time".into()))
+                }
                 None => Ok(None),
             };
         }
-        let joined = |row: &Row| columns.iter().map(|&c| row.cell(c)).collect::<Vec<_>>().join(&b' ');
+        let joined =
+            |row: &Row| columns.iter().map(|&c| row.cell(c)).collect::<Vec<_>>().join(&b' ');
         let values: Vec<Vec<u8>> = table.events().map(joined).collect();
         let spelling = Spelling::of(&values, options.time_format.as_deref());
         Ok(Some(Self { columns, spelling }))
@@ -64,13 +77,18 @@ impl Table<'_> {
     fn guess(&self) -> Result<Option<usize>, Error> {
         let filled = |names| {
             let mut columns = self.header.best(names);
-            columns.retain(|&column| self.events().any(|row| row.cell(column).iter().any(u8::is_ascii_digit)));
+            columns.retain(|&column| {
+                self.events().any(|row| row.cell(column).iter().any(u8::is_ascii_digit))
+            });
             columns
         };
         let (starts, mut times) = (filled(STARTS), filled(TIMES));
         // A start that never changes within a case is the case's, not the event's.
-        let of_case = |&start: &usize| !self.varies(start) && times.iter().any(|&time| self.varies(time));
-        let whole_days = |&start: &usize| self.all(start, time::is_day) && times.iter().any(|&t| self.all(t, time::is_clock));
+        let of_case =
+            |&start: &usize| !self.varies(start) && times.iter().any(|&time| self.varies(time));
+        let whole_days = |&start: &usize| {
+            self.all(start, time::is_day) && times.iter().any(|&t| self.all(t, time::is_clock))
+        };
         if !starts.is_empty() && !starts.iter().all(|start| of_case(start) || whole_days(start)) {
             return self.header.only(&starts, "time");
         }
@@ -83,8 +101,12 @@ impl Table<'_> {
         // Whole days need the clock column beside them, whatever it is called.
         if times.iter().all(|&column| self.all(column, time::is_day)) && !times.is_empty() {
             let clocks = self.others(time::is_clock);
-            let clocks = clocks.into_iter().filter(|&c| !self.header.names[c].to_lowercase().contains("dur"));
-            times = Some(clocks.collect::<Vec<_>>()).filter(|clocks| !clocks.is_empty()).unwrap_or(times);
+            let clocks = clocks
+                .into_iter()
+                .filter(|&c| !self.header.names[c].to_lowercase().contains("dur"));
+            times = Some(clocks.collect::<Vec<_>>())
+                .filter(|clocks| !clocks.is_empty())
+                .unwrap_or(times);
         }
         if times.is_empty() {
             times = self.header.best(STEPS);

@@ -16,7 +16,12 @@ impl<'a> Rows<'a> {
 
     /// Adds a row, whose `cell`s are trimmed. `instant` is the time, in formats that store one.
     #[inline]
-    pub(crate) fn push<'r>(&mut self, line: u64, cell: impl Fn(usize) -> &'r [u8], instant: Option<i64>) -> Result<(), Error> {
+    pub(crate) fn push<'r>(
+        &mut self,
+        line: u64,
+        cell: impl Fn(usize) -> &'r [u8],
+        instant: Option<i64>,
+    ) -> Result<(), Error> {
         let Self { layout, batch, joined } = self;
         let blank = || (0..layout.header_cells.len()).all(|column| cell(column).is_empty());
         let is_name = |column: usize| cell(column).ends_with(&layout.header_cells[column]);
@@ -29,15 +34,22 @@ impl<'a> Rows<'a> {
                 } else if layout.case.iter().all(|&part| cell(part).is_empty()) {
                     Some(Reason::NoCase)
                 } else {
-                    let named = action.len() >= layout.header_cells[column].len() && is_name(column);
-                    (named && (0..layout.header_cells.len()).all(is_name)).then_some(Reason::RepeatedHeader)
+                    let named =
+                        action.len() >= layout.header_cells[column].len() && is_name(column);
+                    (named && (0..layout.header_cells.len()).all(is_name))
+                        .then_some(Reason::RepeatedHeader)
                 };
                 if let Some(reason) = reason {
                     batch.leave_out(reason, line);
                     return Ok(());
                 }
                 let case = batch.case(id);
-                batch.push(case, action, layout.lifecycle.map_or(Stage::None, |c| Stage::of(cell(c))), line);
+                batch.push(
+                    case,
+                    action,
+                    layout.lifecycle.map_or(Stage::None, |c| Stage::of(cell(c))),
+                    line,
+                );
                 (case, 1)
             }
             Actions::Steps(steps) => {
@@ -62,7 +74,11 @@ impl<'a> Rows<'a> {
         if let Some(order) = &layout.order {
             match instant {
                 Some(instant) => batch.times.push_instant(instant),
-                None => batch.times.push(join(&order.columns, &cell, b' ', joined), &order.spelling, line)?,
+                None => batch.times.push(
+                    join(&order.columns, &cell, b' ', joined),
+                    &order.spelling,
+                    line,
+                )?,
             }
         }
         for (extra, &column) in batch.extras.iter_mut().zip(&layout.extras) {
@@ -80,7 +96,12 @@ impl<'a> Rows<'a> {
 }
 
 #[inline]
-fn join<'j, 'r: 'j>(columns: &[usize], cell: impl Fn(usize) -> &'r [u8], between: u8, joined: &'j mut Vec<u8>) -> &'j [u8] {
+fn join<'j, 'r: 'j>(
+    columns: &[usize],
+    cell: impl Fn(usize) -> &'r [u8],
+    between: u8,
+    joined: &'j mut Vec<u8>,
+) -> &'j [u8] {
     if let [only] = columns {
         return cell(*only);
     }

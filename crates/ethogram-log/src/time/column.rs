@@ -24,8 +24,15 @@ pub(crate) struct Example {
 
 impl Times {
     #[inline]
-    pub(crate) fn push(&mut self, cell: &[u8], spelling: &Spelling, line: u64) -> Result<(), Error> {
-        let Some(time) = spelling.parse(cell) else { return Err(unreadable(cell, spelling).at(line)) };
+    pub(crate) fn push(
+        &mut self,
+        cell: &[u8],
+        spelling: &Spelling,
+        line: u64,
+    ) -> Result<(), Error> {
+        let Some(time) = spelling.parse(cell) else {
+            return Err(unreadable(cell, spelling).at(line));
+        };
         let note = |first: &mut Option<Example>| {
             first.get_or_insert_with(|| Example { line, text: quoted(cell) });
         };
@@ -54,7 +61,8 @@ impl Times {
     /// Adds later rows, and settles the order of day and month if they decide it.
     pub(crate) fn append(&mut self, later: Times) -> Result<(), Error> {
         let before = self.values.len();
-        self.if_month_first.extend(later.if_month_first.into_iter().map(|(row, time)| (before + row, time)));
+        self.if_month_first
+            .extend(later.if_month_first.into_iter().map(|(row, time)| (before + row, time)));
         self.values.extend(later.values);
         for (own, theirs) in [
             (&mut self.ambiguous, later.ambiguous),
@@ -65,8 +73,14 @@ impl Times {
         ] {
             *own = own.take().or(theirs);
         }
-        conflict([(&self.day_first, "has the day first"), (&self.month_first, "has the month first")])?;
-        conflict([(&self.with_offset, "has an offset from UTC"), (&self.without_offset, "has no offset")])?;
+        conflict([
+            (&self.day_first, "has the day first"),
+            (&self.month_first, "has the month first"),
+        ])?;
+        conflict([
+            (&self.with_offset, "has an offset from UTC"),
+            (&self.without_offset, "has no offset"),
+        ])?;
         if self.month_first.is_some() {
             self.if_month_first.drain(..).for_each(|(row, time)| self.values[row] = time);
         } else if self.day_first.is_some() {
@@ -78,16 +92,23 @@ impl Times {
     /// Which order of day and month was found, if there was a choice.
     pub(crate) fn finding(&self) -> Option<String> {
         let found = |(example, part): (&Option<Example>, &str)| {
-            example.as_ref().map(|Example { line, text }| format!("dates have the {part} first, as {text} on line {line} shows"))
+            example.as_ref().map(|Example { line, text }| {
+                format!("dates have the {part} first, as {text} on line {line} shows")
+            })
         };
-        self.ambiguous.as_ref().and([(&self.day_first, "day"), (&self.month_first, "month")].into_iter().find_map(found))
+        self.ambiguous.as_ref().and(
+            [(&self.day_first, "day"), (&self.month_first, "month")].into_iter().find_map(found),
+        )
     }
 }
 
 fn conflict(mut sides: [(&Option<Example>, &str); 2]) -> Result<(), Error> {
     sides.sort_by_key(|(example, _)| example.as_ref().map(|example| example.line));
     let [(Some(earlier), this), (Some(later), that)] = sides else { return Ok(()) };
-    let cause = format!("{} {that}, but {} on line {} {this}; write all times one way", later.text, earlier.text, earlier.line);
+    let cause = format!(
+        "{} {that}, but {} on line {} {this}; write all times one way",
+        later.text, earlier.text, earlier.line
+    );
     Err(Cause::Time(cause).at(later.line))
 }
 
@@ -95,9 +116,17 @@ fn conflict(mut sides: [(&Option<Example>, &str); 2]) -> Result<(), Error> {
 fn unreadable(cell: &[u8], spelling: &Spelling) -> Cause {
     let value = quoted(cell);
     Cause::Time(match spelling {
-        _ if cell.trim_ascii().is_empty() => "the time is missing; fill it in, or keep the file's order with --time none".into(),
-        Spelling::Given(format) => format!("the time {value} does not fit --time-format {format:?}"),
-        Spelling::Dates => format!("cannot read {value} as a date from 1678 to 2261; correct it, or give --time-format"),
-        _ => format!("cannot read {value} like the other times, which are {spelling}; correct it, or give --time-format"),
+        _ if cell.trim_ascii().is_empty() => {
+            "the time is missing; fill it in, or keep the file's order with --time none".into()
+        }
+        Spelling::Given(format) => {
+            format!("the time {value} does not fit --time-format {format:?}")
+        }
+        Spelling::Dates => format!(
+            "cannot read {value} as a date from 1678 to 2261; correct it, or give --time-format"
+        ),
+        _ => format!(
+            "cannot read {value} like the other times, which are {spelling}; correct it, or give --time-format"
+        ),
     })
 }

@@ -15,13 +15,38 @@ pub(super) struct Parsed {
 }
 
 const MONTHS: [&str; 12] = [
-    "january", "february", "march", "april", "may", "june", "july", "august", "september", "october", "november", "december",
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
 ];
-const WEEKDAYS: [&str; 7] = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
+const WEEKDAYS: [&str; 7] =
+    ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
 /// Hours east of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here.
 const ZONES: [(&str, i64); 15] = [
-    ("z", 0), ("utc", 0), ("gmt", 0), ("cet", 1), ("cest", 2), ("eet", 2), ("eest", 3), ("jst", 9),
-    ("est", -5), ("edt", -4), ("cdt", -5), ("mst", -7), ("mdt", -6), ("pst", -8), ("pdt", -7),
+    ("z", 0),
+    ("utc", 0),
+    ("gmt", 0),
+    ("cet", 1),
+    ("cest", 2),
+    ("eet", 2),
+    ("eest", 3),
+    ("jst", 9),
+    ("est", -5),
+    ("edt", -4),
+    ("cdt", -5),
+    ("mst", -7),
+    ("mdt", -6),
+    ("pst", -8),
+    ("pdt", -7),
 ];
 
 #[inline]
@@ -50,7 +75,11 @@ pub(super) fn parse(cell: &[u8]) -> Option<Parsed> {
     };
     let day_first = instant(day.month, day.day);
     let month_first = if day.swappable { instant(day.day, day.month) } else { day_first };
-    (text.0.is_empty() && day_first.or(month_first).is_some()).then_some(Parsed { day_first, month_first, offset })
+    (text.0.is_empty() && day_first.or(month_first).is_some()).then_some(Parsed {
+        day_first,
+        month_first,
+        offset,
+    })
 }
 
 /// A time of day or an elapsed time, in nanoseconds.
@@ -88,7 +117,11 @@ impl Cursor<'_> {
                 let year = self.digits(4, 4);
                 self.gap("年")?;
                 let month = self.digits(1, 2).or_else(|| self.month())?;
-                let day = if self.0.is_empty() { 1 } else { self.gap("月").and_then(|()| self.digits(1, 2))? };
+                let day = if self.0.is_empty() {
+                    1
+                } else {
+                    self.gap("月").and_then(|()| self.digits(1, 2))?
+                };
                 self.0 = self.0.strip_prefix("日".as_bytes()).unwrap_or(self.0);
                 fixed(year, month, day)
             }
@@ -98,7 +131,8 @@ impl Cursor<'_> {
                 let day = self.digits(1, 2)?;
                 self.name(&["st", "nd", "rd", "th"]);
                 self.gap("")?;
-                let clock_next = self.digit_count() <= 2 && self.0.get(self.digit_count()) == Some(&b':');
+                let clock_next =
+                    self.digit_count() <= 2 && self.0.get(self.digit_count()) == Some(&b':');
                 fixed(if clock_next { None } else { Some(self.year()?) }, month, day)
             }
             _ => {
@@ -132,7 +166,8 @@ impl Cursor<'_> {
     #[inline]
     fn clock(&mut self, last_hour: i64) -> Option<i64> {
         let mut hour = self.digits(1, 3).filter(|&hour| hour <= last_hour)?;
-        let minute = if self.eat(b":.") { Some(self.digits(2, 2).filter(|&m| m < 60)?) } else { None };
+        let minute =
+            if self.eat(b":.") { Some(self.digits(2, 2).filter(|&m| m < 60)?) } else { None };
         let second = if self.eat(b":.") { self.seconds()? } else { 0 };
         match self.half_of_day() {
             Some(half) if (1..=12).contains(&hour) => hour = hour % 12 + half,
@@ -174,7 +209,8 @@ impl Cursor<'_> {
             let (front, rest) = text.split_at_checked(mark.len())?;
             front.eq_ignore_ascii_case(mark.as_bytes()).then_some((rest, hours))
         };
-        let (rest, hours) = [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().find_map(spelled)?;
+        let (rest, hours) =
+            [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().find_map(spelled)?;
         self.0 = rest;
         Some(hours)
     }
@@ -186,15 +222,23 @@ impl Cursor<'_> {
             return Some(None);
         }
         self.skip(b" ");
-        let mut offset = self.word(|word| ZONES.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes())).map(|(_, hours)| hours * 3600));
+        let mut offset = self.word(|word| {
+            ZONES
+                .iter()
+                .find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()))
+                .map(|(_, hours)| hours * 3600)
+        });
         if let Some(&sign @ (b'+' | b'-')) = self.0.first() {
             self.0 = &self.0[1..];
             let hours = self.digits(1, 2).filter(|&hours| hours < 24)?;
-            let minutes = if self.eat(b":") { self.digits(2, 2)? } else { self.digits(2, 2).unwrap_or(0) };
+            let minutes =
+                if self.eat(b":") { self.digits(2, 2)? } else { self.digits(2, 2).unwrap_or(0) };
             offset = Some((hours * 60 + minutes) * if sign == b'+' { 60 } else { -60 });
             // What follows only names the zone: `[Europe/Paris]`, `(CET)` or `UTC`.
             self.skip(b" ");
-            if matches!(self.0, [b'[', .., b']'] | [b'(', .., b')']) || self.0.iter().all(u8::is_ascii_uppercase) {
+            if matches!(self.0, [b'[', .., b']'] | [b'(', .., b')'])
+                || self.0.iter().all(u8::is_ascii_uppercase)
+            {
                 self.0 = &[];
             }
         }
@@ -206,7 +250,8 @@ impl Cursor<'_> {
         self.word(|word| {
             let fits = |name: &&str| {
                 let front = name.as_bytes().get(..word.len());
-                word.len() >= name.len().min(3) && front.is_some_and(|front| front.eq_ignore_ascii_case(word))
+                word.len() >= name.len().min(3)
+                    && front.is_some_and(|front| front.eq_ignore_ascii_case(word))
             };
             names.iter().position(fits)
         })
@@ -214,7 +259,8 @@ impl Cursor<'_> {
 
     /// Reads the next word if it has a meaning.
     fn word<T>(&mut self, meaning: impl Fn(&[u8]) -> Option<T>) -> Option<T> {
-        let (word, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+        let (word, rest) =
+            self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
         let found = meaning(word)?;
         self.0 = rest;
         Some(found)
@@ -239,7 +285,9 @@ impl Cursor<'_> {
     #[inline]
     fn digits(&mut self, fewest: usize, most: usize) -> Option<i64> {
         let (mut value, mut count) = (0, 0);
-        while count < most && let Some(digit @ b'0'..=b'9') = self.0.get(count) {
+        while count < most
+            && let Some(digit @ b'0'..=b'9') = self.0.get(count)
+        {
             value = value * 10 + i64::from(digit - b'0');
             count += 1;
         }

@@ -19,7 +19,8 @@ pub(crate) fn is_date(cell: &[u8]) -> bool {
 
 /// Whether a cell is a date at midnight.
 pub(crate) fn is_day(cell: &[u8]) -> bool {
-    let midnight = |date: date::Parsed| date.day_first.or(date.month_first).is_some_and(|at| at % DAY == 0);
+    let midnight =
+        |date: date::Parsed| date.day_first.or(date.month_first).is_some_and(|at| at % DAY == 0);
     !is_number(cell) && date::parse(cell).is_some_and(midnight)
 }
 

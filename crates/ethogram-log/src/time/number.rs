@@ -7,7 +7,9 @@ pub(super) fn parse(cell: &[u8]) -> Option<f64> {
     let text = str::from_utf8(cell).ok()?;
     let value: f64 = match text.split_once(',') {
         // `1,234` could have a thousands separator.
-        Some((whole, fraction)) if fraction.len() == 3 && whole.len() <= 3 && whole != "0" => return None,
+        Some((whole, fraction)) if fraction.len() == 3 && whole.len() <= 3 && whole != "0" => {
+            return None;
+        }
         Some((whole, fraction)) => format!("{whole}.{fraction}").parse().ok()?,
         None => text.parse().ok()?,
     };
@@ -32,7 +34,11 @@ pub(super) fn epoch(cell: &[u8]) -> Option<i64> {
         15 | 16 => 1000,
         18 | 19 => 1,
         // A spreadsheet writes `1.7E+09`.
-        1 if cell.len() > 1 => return parse(cell).filter(|&v| v >= 1e8).and_then(|v| epoch(format!("{v:.6}").as_bytes())),
+        1 if cell.len() > 1 => {
+            return parse(cell)
+                .filter(|&v| v >= 1e8)
+                .and_then(|v| epoch(format!("{v:.6}").as_bytes()));
+        }
         _ => return None,
     };
     let whole = cell[..digits].iter().fold(0u64, |sum, digit| sum * 10 + u64::from(digit - b'0'));

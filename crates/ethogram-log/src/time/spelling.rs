@@ -38,14 +38,18 @@ impl Spelling {
         let numbers: Vec<_> = values.iter().filter(|value| super::is_number(value)).collect();
         let count = |test: fn(&[u8]) -> bool| values.iter().filter(|value| test(value)).count();
         let (dates, clocks) = (count(super::is_date), count(super::is_clock));
-        let compact = |value: &&Vec<u8>| (value.starts_with(b"19") || value.starts_with(b"20")) && date::parse(value).is_some();
+        let compact = |value: &&Vec<u8>| {
+            (value.starts_with(b"19") || value.starts_with(b"20")) && date::parse(value).is_some()
+        };
         if dates >= numbers.len().max(clocks) {
             Self::Dates
         } else if clocks >= numbers.len() {
             Self::Clocks
         } else if numbers.iter().all(compact) {
             Self::Dates
-        } else if 2 * numbers.iter().filter(|value| number::epoch(value).is_some()).count() > numbers.len() {
+        } else if 2 * numbers.iter().filter(|value| number::epoch(value).is_some()).count()
+            > numbers.len()
+        {
             Self::Epoch
         } else {
             Self::Steps
@@ -89,17 +93,23 @@ fn formatted(format: &str, cell: &[u8]) -> Option<i64> {
     // A format may leave parts out. 1972 is a leap year, so every day of the year exists.
     let day = match parts.to_date() {
         Err(_) if parts.day_of_year().is_none() && parts.iso_week().is_none() => {
-            jiff::civil::Date::new(parts.year().unwrap_or(1972), parts.month().unwrap_or(1), parts.day().unwrap_or(1))
+            jiff::civil::Date::new(
+                parts.year().unwrap_or(1972),
+                parts.month().unwrap_or(1),
+                parts.day().unwrap_or(1),
+            )
         }
         complete => complete,
     };
     let units = [(parts.hour(), 3600), (parts.minute(), 60), (parts.second(), 1)];
-    let mut seconds: i64 = units.iter().map(|(count, unit)| i64::from(count.unwrap_or(0)) * unit).sum();
+    let mut seconds: i64 =
+        units.iter().map(|(count, unit)| i64::from(count.unwrap_or(0)) * unit).sum();
     if let Ok(clock) = parts.to_time() {
         seconds = clock.duration_since(jiff::civil::Time::midnight()).as_secs();
     }
     seconds -= parts.offset().map_or(0, |offset| i64::from(offset.seconds()));
-    date::midnight(day.ok()?)?.checked_add(seconds * SECOND + i64::from(parts.subsec_nanosecond().unwrap_or(0)))
+    date::midnight(day.ok()?)?
+        .checked_add(seconds * SECOND + i64::from(parts.subsec_nanosecond().unwrap_or(0)))
 }
 
 impl fmt::Display for Spelling {

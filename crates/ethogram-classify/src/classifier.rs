@@ -1,0 +1,200 @@
+use ethogram_graph::{ActionId, Actions, Node, Observations, Population, node_index};
+use serde::{Deserialize, Serialize};
+
+use crate::linear::{Sparse, Table, winners};
+use crate::mixture::{Counts, Features, Prior};
+use crate::points::nearness_bias;
+use crate::vectors::magic_rows;
+use crate::{Error, View};
+
+/// Places observations in the types that a fit found. It is stored in `model.json` beside the
+/// models, and holds only as long as they are not edited.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Classifier {
+    /// `None` stands for the nearest center among MAGIC CLASS vectors.
+    view: Option<View>,
+    /// Pairs of node indices.
+    edges: Vec<(u32, u32)>,
+    types: Vec<StoredType>,
+}
+
+/// A center, or a type's expected counts, without its zeros.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct StoredType {
+    cases: f64,
+    features: Vec<u32>,
+    values: Vec<f32>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Stored<C> {
+    fingerprint: String,
+    rule: C,
+}
+
+/// The type of one variant.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Membership {
+    /// The type's position in the population.
+    pub kind: u32,
+    /// The chance that this is right. The nearest center gives none.
+    pub probability: Option<f32>,
+}
+
+impl Classifier {
+    pub(crate) fn of_centers(centers: &Table) -> Self {
+        let types = (0..centers.clusters())
+            .map(|kind| StoredType::new(0.0, centers.column(kind)))
+            .collect();
+        Self { view: None, edges: Vec::new(), types }
+    }
+
+    pub(crate) fn of_mixture(features: &Features, view: View, counts: &Counts) -> Self {
+        // Counts this small are swamped by the prior, and would make the file several times larger.
+        let rounded = |count: f32| (count * 10.0).round() / 10.0;
+        let stored = |kind: usize| {
+            StoredType::new(
+                (counts.cases[kind] * 10.0).round() / 10.0,
+                counts.features.column(kind).map(rounded),
+            )
+        };
+        let edges = features
+            .edges()
+            .iter()
+            .map(|&(from, to)| (node_index(from) as u32, node_index(to) as u32));
+        Self {
+            view: Some(view),
+            edges: edges.collect(),
+            types: (0..counts.types()).map(stored).collect(),
+        }
+    }
+
+    /// The classifier stored with a population. `None` if there is none, or if the models were
+    /// edited after it was stored.
+    pub fn of(population: &Population) -> Result<Option<Self>, Error> {
+        let Some(json) = population.classifier() else { return Ok(None) };
+        let damaged = |error: serde_json::Error| {
+            Error::Classifier(error.to_string().split(" at line").next().unwrap_or("").to_owned())
+        };
+        let stored: Stored<&serde_json::value::RawValue> =
+            serde_json::from_str(json.get()).map_err(damaged)?;
+        if stored.fingerprint != fingerprint(population) {
+            return Ok(None);
+        }
+        let classifier: Self = serde_json::from_str(stored.rule.get()).map_err(damaged)?;
+        let (nodes, edges) = (population.actions().len() + 1, &classifier.edges);
+        let valid = |kind: &StoredType| {
+            kind.features.len() == kind.values.len()
+                && kind.features.iter().all(|&feature| (feature as usize) < edges.len() + nodes)
+                && kind
+                    .values
+                    .iter()
+                    .map(|&value| f64::from(value))
+                    .chain([kind.cases])
+                    .all(|value| (0.0..1e15).contains(&value))
+        };
+        let fits = classifier.types.len() == population.types().len()
+            && edges.is_sorted_by(|a, b| a < b)
+            && edges.iter().all(|&(from, to)| (from.max(to) as usize) < nodes)
+            && (classifier.view.is_some() || edges.is_empty())
+            && classifier.types.iter().all(valid);
+        if fits {
+            Ok(Some(classifier))
+        } else {
+            Err(Error::Classifier("it does not fit the types".into()))
+        }
+    }
+
+    /// Stores this classifier with the population that was built from its clusters.
+    pub fn attach(&self, population: Population) -> Population {
+        let stored = Stored { fingerprint: fingerprint(&population), rule: self };
+        population.with_classifier(serde_json::value::to_raw_value(&stored).ok())
+    }
+
+    /// How the mixture compares observations; `None` for k-means and mean shift.
+    pub fn view(&self) -> Option<View> {
+        self.view
+    }
+
+    /// The type of each variant. `actions` are those of the log that was fitted, and so of its
+    /// population; the observations may have others, which are passed over.
+    pub fn assign(&self, observations: &Observations, actions: &Actions) -> Vec<Membership> {
+        let ids = actions.translate(observations.actions());
+        let renumber = |action: ActionId| ids[action.index()];
+        let Some(view) = self.view else {
+            return self.assign_rows(&magic_rows(observations, actions.len(), renumber));
+        };
+        let features = self.features(actions.len());
+        let counts = features.counts(observations, renumber);
+        self.assign_rows(&if view == View::Chain {
+            counts
+        } else {
+            features.profiles(&counts, |feature| feature)
+        })
+    }
+
+    fn features(&self, action_count: usize) -> Features {
+        let node = |index: u32| -> Node { (index as usize).checked_sub(1).map(ActionId::new) };
+        Features::new(self.edges.iter().map(|&(from, to)| (node(from), node(to))), action_count)
+    }
+
+    pub(crate) fn assign_rows(&self, rows: &Sparse) -> Vec<Membership> {
+        let mut table = Table::zeros(rows.features, self.types.len());
+        let mut totals = vec![0.0; rows.features];
+        for (kind, stored) in self.types.iter().enumerate() {
+            for (&feature, &value) in stored
+                .features
+                .iter()
+                .zip(&stored.values)
+                .filter(|&(&f, _)| (f as usize) < rows.features)
+            {
+                table.set(feature as usize, kind, value);
+                totals[feature as usize] += value;
+            }
+        }
+        let Some(view) = self.view else {
+            let nearest = winners(rows, &table, &nearness_bias(&table));
+            return nearest
+                .into_iter()
+                .map(|winner| Membership { kind: winner.cluster, probability: None })
+                .collect();
+        };
+        let groups = self.features(rows.features - self.edges.len() - 1).groups(view);
+        let counts =
+            Counts { features: table, cases: self.types.iter().map(|kind| kind.cases).collect() };
+        let mut scores = Prior::new(view, groups, totals).scores(&counts);
+        if view == View::Profile {
+            // A profile counts each event two and a half times: in two transitions, and as an action.
+            let temper = |value: &mut f32| *value /= 2.5;
+            (0..counts.types()).for_each(|kind| scores.logs.column_mut(kind).for_each(temper));
+            scores.bias.iter_mut().for_each(temper);
+        }
+        let found = winners(rows, &scores.logs, &scores.bias).into_iter();
+        found
+            .map(|winner| Membership {
+                kind: winner.cluster,
+                probability: Some(winner.probability),
+            })
+            .collect()
+    }
+
+    pub(crate) fn type_count(&self) -> usize {
+        self.types.len()
+    }
+
+    /// Only the listed types, in that order.
+    pub(crate) fn keep(&mut self, kinds: &[usize]) {
+        self.types = kinds.iter().map(|&kind| self.types[kind].clone()).collect();
+    }
+}
+
+impl StoredType {
+    fn new(cases: f64, column: impl Iterator<Item = f32>) -> Self {
+        let (features, values) = (0..).zip(column).filter(|&(_, value)| value != 0.0).unzip();
+        Self { cases, features, values }
+    }
+}
+
+fn fingerprint(population: &Population) -> String {
+    format!("{:016x}", population.fingerprint())
+}

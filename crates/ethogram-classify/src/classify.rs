@@ -1,0 +1,129 @@
+use ethogram_graph::{Observations, Progress};
+
+use crate::error::check_types;
+use crate::linear::Sparse;
+use crate::mixture::Mixture;
+use crate::{Classifier, Error, Evidence, KMeans, MeanShift, magic_points};
+
+/// How to find the types.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Settings {
+    /// The method, with its own settings.
+    pub method: Method,
+    /// The seed of all randomness. One seed gives one result on any number of threads.
+    pub seed: u64,
+}
+
+/// A way to cluster observations.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Method {
+    /// A mixture of chains, or of profiles where chains do not describe the log. The default.
+    Mixture {
+        /// The number of types. By default it is chosen by the evidence.
+        types: Option<usize>,
+    },
+    /// MAGIC CLASS vectors, clustered by [`KMeans`].
+    KMeans {
+        /// The number of types. By default it is the number that the mixture chooses.
+        types: Option<usize>,
+    },
+    /// MAGIC CLASS vectors, clustered by [`MeanShift`].
+    MeanShift {
+        /// The kernel's standard deviation. By default it is estimated.
+        bandwidth: Option<f64>,
+    },
+}
+
+impl Default for Method {
+    fn default() -> Self {
+        Self::Mixture { types: None }
+    }
+}
+
+/// The types that were found, largest first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Classification {
+    /// The type of each variant, as the classifier assigns it. No type is empty.
+    pub clusters: Vec<u32>,
+    /// Assigns new observations to the same types.
+    pub classifier: Classifier,
+    /// Why there are this many types, if the mixture chose the number.
+    pub evidence: Option<Evidence>,
+    /// The bandwidth that mean shift used.
+    pub bandwidth: Option<f64>,
+}
+
+/// Finds the behavior types among observations. It never reads their labels.
+///
+/// The mixture returns fewer types than were asked for if it finds no case for some of them.
+pub fn classify(
+    observations: &Observations,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Classification, Error> {
+    let Settings { method, seed } = *settings;
+    let mixture = |types| Mixture::fit(observations, types, seed, progress);
+    let asked = match method {
+        Method::Mixture { types } | Method::KMeans { types } => types,
+        Method::MeanShift { .. } => None,
+    };
+    check_types(asked.unwrap_or(1), observations.variant_count())?;
+    match method {
+        Method::Mixture { types } => {
+            let Mixture { features, view, counts, evidence, rows } = mixture(types)?;
+            Ok(Classification {
+                evidence,
+                ..largest_first(Classifier::of_mixture(&features, view, &counts), &rows)
+            })
+        }
+        Method::KMeans { types } => {
+            let (count, evidence) = match types {
+                Some(types) => (types, None),
+                None => mixture(None).map(|found| (found.counts.types(), found.evidence))?,
+            };
+            let points = magic_points(observations);
+            let fit = |count| KMeans { seed, ..KMeans::new(count) }.fit(&points, progress);
+            let clusters = match fit(count) {
+                Err(Error::TooFewDistinct { distinct, .. }) if types.is_none() => fit(distinct)?,
+                other => other?,
+            };
+            Ok(Classification {
+                evidence,
+                ..largest_first(Classifier::of_centers(&clusters.table), &points.rows)
+            })
+        }
+        Method::MeanShift { bandwidth } => {
+            let points = magic_points(observations);
+            let bandwidth = Some(MeanShift { bandwidth, seed }.bandwidth_for(&points)?);
+            let clusters = MeanShift { bandwidth, seed }.fit(&points, progress)?;
+            Ok(Classification {
+                bandwidth,
+                ..largest_first(Classifier::of_centers(&clusters.table), &points.rows)
+            })
+        }
+    }
+}
+
+/// Orders the types by the cases that they are assigned, and drops those with none.
+fn largest_first(mut classifier: Classifier, rows: &Sparse) -> Classification {
+    // A new order can turn a tie, so it is checked again, but ties must not go round forever.
+    let mut reorderings = 3;
+    loop {
+        let clusters: Vec<u32> =
+            classifier.assign_rows(rows).into_iter().map(|member| member.kind).collect();
+        let mut sizes = vec![0.0; classifier.type_count()];
+        clusters
+            .iter()
+            .zip(&rows.weights)
+            .for_each(|(&kind, &cases)| sizes[kind as usize] += f64::from(cases));
+        let mut order: Vec<usize> = (0..sizes.len()).filter(|&kind| sizes[kind] > 0.0).collect();
+        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
+        if order.len() == sizes.len() && (order.is_sorted() || reorderings <= 0) {
+            return Classification { clusters, classifier, evidence: None, bandwidth: None };
+        }
+        classifier.keep(&order);
+        reorderings -= 1;
+    }
+}

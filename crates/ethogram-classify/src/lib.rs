@@ -1,0 +1,22 @@
+#![doc = include_str!("../README.md")]
+
+mod classifier;
+mod classify;
+mod error;
+mod kmeans;
+mod linear;
+mod mean_shift;
+mod metrics;
+mod mixture;
+mod points;
+mod vectors;
+
+pub use classifier::{Classifier, Membership};
+pub use classify::{Classification, Method, Settings, classify};
+pub use error::Error;
+pub use kmeans::KMeans;
+pub use mean_shift::{MeanShift, estimate_bandwidth};
+pub use metrics::{accuracy, adjusted_mutual_information};
+pub use mixture::{Evidence, View};
+pub use points::{Clusters, Points};
+pub use vectors::{DistanceVectors, distance_matrix, distance_vector, magic_points};

@@ -1,0 +1,28 @@
+//! The arithmetic that k-means, mean shift and the mixture share. Each scores sparse rows against
+//! a few dense columns, one for each cluster, and then sums the rows by their membership.
+
+mod logs;
+mod sparse;
+mod sweep;
+mod table;
+
+pub(crate) use logs::log_shares;
+pub(crate) use sparse::{Part, Sparse};
+pub(crate) use sweep::{Rule, Sums, Winner, sweep, winners};
+pub(crate) use table::{LANES, Table};
+
+use rand::SeedableRng;
+use rand_chacha::ChaCha8Rng;
+
+/// One of many independent generators from one seed, so that parallel tasks never share one.
+pub(crate) fn stream(seed: u64, task: u64) -> ChaCha8Rng {
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    rng.set_stream(task);
+    rng
+}
+
+/// The position of the first largest value.
+pub(crate) fn first_max<T: PartialOrd + Copy>(values: impl IntoIterator<Item = T>) -> usize {
+    let better = |best: (usize, T), next: (usize, T)| if next.1 > best.1 { next } else { best };
+    values.into_iter().enumerate().reduce(better).map_or(0, |(index, _)| index)
+}

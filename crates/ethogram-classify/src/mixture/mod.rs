@@ -1,0 +1,224 @@
+//! The default method. It fits a mixture of chains and tests whether the members of each type
+//! really behave like one chain. If they do, that is the best classifier there is. If they do not,
+//! likelihood would group them by their quirks, so they are compared by their profiles instead.
+
+mod count;
+mod em;
+mod evidence;
+mod features;
+mod misfit;
+mod search;
+
+use ethogram_graph::{Cancelled, MAX_TYPES, Observations, Progress};
+use serde::{Deserialize, Serialize};
+
+use count::{Ladder, READABLE};
+pub(crate) use em::{Counts, Prior};
+use em::{Data, Fit};
+use evidence::evidence;
+pub(crate) use features::Features;
+use misfit::{Member, misfit};
+
+use crate::linear::{Part, Sparse, stream};
+
+/// How the mixture compares observations. It chooses one by testing the log.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum View {
+    /// By the likelihood of each type's chain, where the members of a type behave like one chain.
+    Chain,
+    /// By damped frequencies of transitions and actions, with every observation weighted alike,
+    /// where individuals differ within a type or remember what they did.
+    Profile,
+}
+
+/// Why the mixture chose this number of types.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// For 1, 2, 3 and more types: the evidence over one type, in bits a case.
+    pub bits_per_case: Vec<f64>,
+    /// Whether the evidence favors more types than were chosen, each too slight to be worth reading.
+    pub finer_splits: bool,
+}
+
+pub(crate) struct Mixture {
+    pub(crate) features: Features,
+    pub(crate) view: View,
+    pub(crate) counts: Counts,
+    pub(crate) evidence: Option<Evidence>,
+    /// The variants as the view scores them.
+    pub(crate) rows: Sparse,
+}
+
+/// Chains are trusted while what they miss is under this share of what the types explain.
+const TOLERATED_MISFIT: f64 = 0.2;
+/// The weight of every observation's profile while types are sought, in events. More would let
+/// types form around details; much less would blur them into one.
+const PROFILE_LENGTH: f32 = 12.0;
+
+impl Mixture {
+    pub(crate) fn fit(
+        observations: &Observations,
+        types: Option<usize>,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
+        let features = Features::of(observations);
+        let counts = features.counts(observations, |action| action);
+        let search = Search {
+            observations,
+            features: &features,
+            sample: sample(&counts, types, seed),
+            seed,
+            progress,
+        };
+        let found = match search.chains(types)? {
+            Some(found) => found,
+            None => search.profiles(types)?,
+        };
+        let Found { view, counts: start, evidence } = found;
+        let (rows, counts) = match view {
+            View::Chain => {
+                let data = Data::new(counts, view, features.groups(view), progress);
+                let fit = data.converge(&start, 100, 2e-5)?;
+                (data.rows, fit.counts)
+            }
+            View::Profile => {
+                let rows = features.profiles(&counts, |feature| feature);
+                drop(counts);
+                let data = Data::new(
+                    rescaled(rows.clone(), |_| PROFILE_LENGTH),
+                    view,
+                    features.groups(view),
+                    progress,
+                );
+                (rows, data.converge(&start, 30, 1e-4)?.counts)
+            }
+        };
+        Ok(Self { features, view, counts, evidence, rows })
+    }
+}
+
+/// The search runs on a sample, and only its result is converged on the whole log.
+fn sample(counts: &Sparse, types: Option<usize>, seed: u64) -> Part {
+    const MOST_ENTRIES: usize = 400_000;
+    let rows = types.map_or(20_000, |types| 5000 + 500 * types);
+    let affordable = MOST_ENTRIES * counts.len() / counts.entry_count().max(1);
+    counts.sample(
+        rows.min(affordable).max(100 * types.unwrap_or(READABLE)),
+        &mut stream(seed, u64::MAX),
+    )
+}
+
+struct Search<'a> {
+    observations: &'a Observations,
+    features: &'a Features,
+    sample: Part,
+    seed: u64,
+    progress: Progress<'a>,
+}
+
+struct Found {
+    view: View,
+    counts: Counts,
+    evidence: Option<Evidence>,
+}
+
+impl Search<'_> {
+    fn data(&self, rows: Sparse, ids: &[u32], view: View) -> Data<'_> {
+        let groups = self.features.groups(view);
+        Data::new(rows, view, ids.iter().map(|&id| groups[id as usize]).collect(), self.progress)
+    }
+
+    /// The mixture of chains, if it describes the log.
+    fn chains(&self, types: Option<usize>) -> Result<Option<Found>, Cancelled> {
+        let data = self.data(self.sample.rows.clone(), &self.sample.feature_ids, View::Chain);
+        let judge = |fit: &Fit| evidence(&data, fit);
+        let found = |fit: &Fit, evidence| {
+            let counts = fit.counts.spread(&self.sample.feature_ids, self.features.count());
+            Some(Found { view: View::Chain, counts, evidence })
+        };
+        if let Some(types) = types {
+            let fit = search::fit_exactly(&data, types, 8, self.seed)?;
+            let gain = judge(&fit) - judge(&data.single());
+            // One chain can explain groups that use different actions, and has no reason to part them.
+            let trusted = types == 1 || (gain > 0.0 && self.chains_hold(&data, &fit, gain));
+            return Ok(found(&fit, None).filter(|_| trusted));
+        }
+        let mut ladder = Ladder::new(&data, &judge);
+        for most in [READABLE, MAX_TYPES.min(4 * READABLE)] {
+            ladder.climb(&data, most, &judge, self.seed)?;
+            let peak = ladder.peak();
+            if !self.chains_hold(&data, ladder.fit(peak), ladder.gain(peak)) {
+                return Ok(None);
+            }
+        }
+        let peak = ladder.peak();
+        Ok(found(ladder.fit(peak), Some(explain(&ladder, data.cases, peak == 4 * READABLE))))
+    }
+
+    fn chains_hold(&self, data: &Data, fit: &Fit, gain: f64) -> bool {
+        let members =
+            self.sample.row_ids.iter().zip(&data.rows.weights).zip(data.winners(&fit.counts));
+        let members: Vec<_> = members
+            .map(|((&variant, &cases), winner)| Member { variant, cases, kind: winner.cluster })
+            .collect();
+        let explained = gain / data.prior.totals.iter().map(|&total| f64::from(total)).sum::<f64>();
+        let misfit = misfit(self.observations, &members);
+        tracing::debug!(types = fit.counts.types(), explained, misfit, "tested the chains");
+        misfit <= TOLERATED_MISFIT * explained.max(0.0)
+    }
+
+    /// The mixture of profiles.
+    fn profiles(&self, types: Option<usize>) -> Result<Found, Cancelled> {
+        /// A type must bring this share of all the evidence on the ladder, and this many nats a case.
+        const SHARE_OF_GAIN: f64 = 1.0 / 16.0;
+        const LEAST_GAIN: f64 = 0.05;
+        let profiles = self
+            .features
+            .profiles(&self.sample.rows, |feature| self.sample.feature_ids[feature as usize]);
+        let Part { rows, feature_ids, .. } =
+            profiles.part(profiles.weights.iter().copied().enumerate());
+        let data =
+            self.data(rescaled(rows.clone(), |_| PROFILE_LENGTH), &feature_ids, View::Profile);
+        let (types, evidence) = match types {
+            Some(types) => (types, None),
+            None => {
+                // Short observations are not stretched here, since that would invent evidence.
+                let honest = self.data(
+                    rescaled(rows, |own| own.min(PROFILE_LENGTH)),
+                    &feature_ids,
+                    View::Profile,
+                );
+                let judge = |fit: &Fit| evidence(&honest, &honest.step(&fit.counts));
+                let mut ladder = Ladder::new(&data, &judge);
+                ladder.climb(&data, READABLE, &judge, self.seed)?;
+                let peak = ladder.peak();
+                let types =
+                    ladder.best((SHARE_OF_GAIN * ladder.gain(peak)).max(LEAST_GAIN * data.cases));
+                (types, Some(explain(&ladder, data.cases, types < peak)))
+            }
+        };
+        let fit = search::fit_exactly(&data, types, 32, self.seed)?;
+        Ok(Found {
+            view: View::Profile,
+            counts: fit.counts.spread(&feature_ids, self.features.count()),
+            evidence,
+        })
+    }
+}
+
+fn explain(ladder: &Ladder, cases: f64, finer_splits: bool) -> Evidence {
+    let bits = |types: usize| ladder.gain(types) / cases / std::f64::consts::LN_2;
+    Evidence { bits_per_case: (1..=ladder.rungs.len()).map(bits).collect(), finer_splits }
+}
+
+/// Scales each row so that its sum becomes `length` of that sum.
+fn rescaled(mut rows: Sparse, length: impl Fn(f32) -> f32) -> Sparse {
+    for index in 0..rows.len() {
+        let sum: f32 = rows.row(index).iter().map(|(_, value)| value).sum();
+        rows.row_mut(index).iter_mut().for_each(|(_, value)| *value *= length(sum) / sum);
+    }
+    rows
+}

@@ -1,0 +1,220 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use ethogram::output::Staging;
+use ethogram::{Fit, Method, Overview, Settings, TypeOverview};
+use serde_json::json;
+
+use crate::input::Input;
+use crate::out::{self, Destination};
+use crate::terminal::{counted, note, printable, with_progress};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// The number of types [default: chosen from the log]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
+    types: Option<u16>,
+    /// How the types are found
+    #[arg(long, default_value = "mixture")]
+    method: MethodName,
+    /// The width of mean shift's kernel [default: estimated]
+    #[arg(long, value_name = "H", value_parser = positive, allow_negative_numbers = true)]
+    bandwidth: Option<f64>,
+    /// Also writes each case's MAGIC CLASS vector, as CSV
+    #[arg(long, value_name = "FILE")]
+    vectors: Option<PathBuf>,
+    /// The folder to write [default: a new one, named after the log]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Writes no report
+    #[arg(long)]
+    no_report: bool,
+    /// Replaces files that exist
+    #[arg(long)]
+    force: bool,
+    /// The seed of all randomness
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Prints the result as JSON
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    /// A mixture of chains or profiles
+    Mixture,
+    /// MAGIC CLASS with k-means
+    #[value(alias = "k-means")]
+    Kmeans,
+    /// MAGIC CLASS with mean shift
+    MeanShift,
+}
+
+pub(crate) fn positive(text: &str) -> Result<f64, String> {
+    text.parse()
+        .ok()
+        .filter(|value: &f64| *value > 0.0 && value.is_finite())
+        .ok_or_else(|| "give a number above 0".into())
+}
+
+const FILES: [&str; 2] = ["model.json", "assignments.csv"];
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let settings = args.settings();
+    let folder = args.out.clone().unwrap_or_else(|| new_folder(&args.input.logs[0]));
+    let mut staging = Staging::new(&folder, &FILES, args.force)?;
+    let vectors =
+        args.vectors.as_ref().map(|path| Destination::claim(path, args.force)).transpose()?;
+
+    let log = args.input.read(&args.input.options())?;
+    let observations = &log.observations;
+    let fit = with_progress(|progress| ethogram::fit(observations, &settings, progress))
+        .with_context(|| args.input.name())?;
+    let found = fit.population.types().len();
+    if let Some(asked) = args.types.filter(|&asked| usize::from(asked) > found) {
+        note(format_args!(
+            "note: of the {asked} types asked for, only {found} could be told apart"
+        ));
+    }
+
+    let write = || {
+        staging.write(0, |out| fit.population.write_json(out))?;
+        staging.write(1, |out| fit.assignments.write_csv(&fit.population, observations, out))?;
+        staging.commit()
+    };
+    let (written, overview) =
+        rayon::join(write, || ethogram::overview(&fit.population, observations, &fit.assignments));
+    written?;
+    if let Some(vectors) = vectors {
+        vectors.write(|out| ethogram::write_vectors(observations, out))?;
+    }
+
+    let mut files: Vec<_> =
+        FILES.iter().map(|name| folder.join(name).display().to_string()).collect();
+    files.extend(args.vectors.iter().map(|path| path.display().to_string()));
+    if args.vectors.is_some_and(|path| path == Path::new("-")) {
+        // Standard output is taken.
+        return Ok(print_types(&mut io::stderr(), &fit, &overview, &files[..FILES.len()])?);
+    }
+    out::print(|out| {
+        if !args.json {
+            return print_types(out, &fit, &overview, &files);
+        }
+        let Fit { view, evidence, bandwidth, .. } = &fit;
+        let (types, labels) = (&overview.types, overview.labels);
+        out::json(
+            out,
+            &json!({"types": types, "labels": labels, "view": view, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
+        )
+    })
+}
+
+impl Args {
+    fn settings(&self) -> Settings {
+        let types = self.types.map(usize::from);
+        let method = match (self.method, self.bandwidth) {
+            (MethodName::MeanShift, bandwidth) if types.is_none() => {
+                Method::MeanShift { bandwidth }
+            }
+            (MethodName::MeanShift, _) => crate::bad_usage(
+                "mean shift finds the number of types itself; drop --types and steer it with --bandwidth, or use --method kmeans",
+            ),
+            (_, Some(_)) => crate::bad_usage(
+                "only mean shift has a bandwidth; add --method mean-shift, or drop --bandwidth",
+            ),
+            (MethodName::Mixture, None) => Method::Mixture { types },
+            (MethodName::Kmeans, None) => Method::KMeans { types },
+        };
+        if self.out.as_ref().is_some_and(|out| out == "-") {
+            crate::bad_usage(
+                "fit writes a folder, so --out cannot be -; use --json for a result on standard output",
+            );
+        }
+        Settings { method, seed: self.seed }
+    }
+}
+
+/// `ward` for `logs/ward.csv.gz`, or `ward-2` if that is taken.
+fn new_folder(log: &Path) -> PathBuf {
+    let log = if log.extension().is_some_and(|extension| extension == "gz") {
+        log.with_extension("")
+    } else {
+        log.to_owned()
+    };
+    let stem = log
+        .file_stem()
+        .filter(|stem| *stem != "-")
+        .map_or("types".into(), |stem| stem.to_string_lossy());
+    let numbered = |number: u32| {
+        PathBuf::from(if number == 1 { stem.to_string() } else { format!("{stem}-{number}") })
+    };
+    (1..).map(numbered).find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default()
+}
+
+fn print_types(
+    out: &mut dyn Write,
+    fit: &Fit,
+    overview: &Overview,
+    files: &[String],
+) -> io::Result<()> {
+    write!(out, "{}", counted(overview.types.len(), "type"))?;
+    if let Some(bandwidth) = fit.bandwidth {
+        write!(out, " at bandwidth {}", (bandwidth * 1e4).round() / 1e4)?;
+    }
+    if fit.evidence.as_ref().is_some_and(|evidence| evidence.finer_splits) {
+        write!(out, " (finer splits exist; ask for them with --types)")?;
+    }
+    writeln!(out)?;
+    for (index, kind) in overview.types.iter().enumerate() {
+        print_type(out, index + 1, kind)?;
+    }
+    if let Some(labels) = overview.labels {
+        let (accuracy, information) = (100.0 * labels.accuracy, labels.adjusted_mutual_information);
+        writeln!(
+            out,
+            "\nAgainst the log's labels: accuracy {accuracy:.2}%, adjusted mutual information {information:.3}"
+        )?;
+    }
+    writeln!(out, "\nWrote {}", files.join(", "))
+}
+
+fn print_type(out: &mut dyn Write, number: usize, kind: &TypeOverview) -> io::Result<()> {
+    const SHOWN_ACTIONS: usize = 14;
+    writeln!(out, "\n{number}. {}", printable(&kind.name))?;
+    writeln!(
+        out,
+        "   {:.1}% ({}), {:.1} events on average",
+        100.0 * kind.share,
+        counted(kind.cases, "case"),
+        kind.mean_length
+    )?;
+    let run = |run: &[String]| {
+        if run.len() > 1 { format!("{} ×{}", run[0], run.len()) } else { run[0].clone() }
+    };
+    let mut typical: Vec<String> =
+        kind.typical.chunk_by(|a, b| a == b).take(SHOWN_ACTIONS + 1).map(run).collect();
+    if let Some(last) = typical.get_mut(SHOWN_ACTIONS) {
+        *last = format!("… ({} in all)", kind.typical.len());
+    }
+    writeln!(out, "   typical: {}", printable(&typical.join(", ")))?;
+    for (index, difference) in kind.differences.iter().enumerate() {
+        let (from, to) = (
+            difference.from.as_deref().unwrap_or("(start)"),
+            difference.to.as_deref().unwrap_or("(end)"),
+        );
+        let (label, inside, outside) =
+            (if index == 0 { "more of:" } else { "" }, difference.inside, difference.outside);
+        writeln!(
+            out,
+            "   {label:8} {} → {}: {inside:.2} a case, others {outside:.2}",
+            printable(from),
+            printable(to)
+        )?;
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+use anyhow::Result;
+use clap::ValueEnum;
+use ethogram::log::CsvWriter;
+use serde::Serialize;
+
+use crate::input::Input;
+use crate::out;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    /// How to print it. Start and end are empty in CSV, and null in JSON
+    #[arg(long, default_value = "csv")]
+    format: Format,
+    /// The same as --format json
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    Csv,
+    Json,
+}
+
+#[derive(Serialize)]
+struct Edges<'a> {
+    edges: Vec<Edge<'a>>,
+}
+
+#[derive(Serialize)]
+struct Edge<'a> {
+    from: Option<&'a str>,
+    to: Option<&'a str>,
+    count: u64,
+    probability: f64,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let observations = args.input.read(&args.input.options())?.observations;
+    let (graph, actions) = (ethogram::magic::average_graph(&observations), observations.actions());
+    let edges = graph.probabilities().map(|(edge, probability)| Edge {
+        from: actions.node_name(edge.from),
+        to: actions.node_name(edge.to),
+        count: edge.weight as u64,
+        probability,
+    });
+    out::print(|out| match if args.json { Format::Json } else { args.format } {
+        Format::Json => out::json(out, &Edges { edges: edges.collect() }),
+        Format::Csv => {
+            let mut csv = CsvWriter::new(out);
+            csv.row(["from", "to", "count", "probability"])?;
+            for edge in edges {
+                [edge.from, edge.to]
+                    .into_iter()
+                    .try_for_each(|name| csv.text(name.unwrap_or("")))?;
+                csv.value(edge.count)?;
+                csv.value(edge.probability)?;
+                csv.end_row()?;
+            }
+            csv.finish()
+        }
+    })
+}

@@ -1,0 +1,142 @@
+//! The flags of every command that reads a log.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::Result;
+use clap::ValueEnum;
+use ethogram::log::{Format, Lifecycle, Log, Options, Reader};
+
+use crate::terminal::{counted, note, with_progress};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reading the log (an ordinary one needs none of these)")]
+pub(crate) struct Input {
+    /// The log, or - for standard input. Several files are read as one log
+    #[arg(value_name = "LOG", required = true, help_heading = None)]
+    pub(crate) logs: Vec<PathBuf>,
+    /// The format, where a file could be either
+    #[arg(long, value_name = "FORMAT")]
+    input: Option<InputFormat>,
+    /// The column of case ids, or several joined by commas
+    #[arg(long, value_name = "COLUMN")]
+    case: Option<String>,
+    /// The column of actions
+    #[arg(long, value_name = "COLUMN")]
+    action: Option<String>,
+    /// The column of times, or "none" to keep the file's order
+    #[arg(long, value_name = "COLUMN")]
+    time: Option<String>,
+    /// The spelling of times, as in "%d/%m/%Y %H:%M"
+    #[arg(long, value_name = "STRFTIME")]
+    time_format: Option<String>,
+    /// The columns of a wide table, which has one case a row
+    #[arg(long, value_name = "FIRST:LAST", conflicts_with_all = ["action", "time", "time_format"])]
+    steps: Option<String>,
+    /// Passes over lines at the top of each file
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    skip_lines: u64,
+    /// Cuts a case into sessions at every longer pause, as in 30m
+    #[arg(long, value_name = "DURATION", value_parser = duration)]
+    session_gap: Option<Duration>,
+    /// Which lifecycle stages count as events
+    #[arg(long, value_name = "STAGES", default_value = "complete")]
+    lifecycle: Stages,
+    /// Joins actions that differ only in letter case
+    #[arg(long)]
+    ignore_case: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum InputFormat {
+    /// A table with a header
+    #[value(alias = "csv", alias = "tsv")]
+    Table,
+    /// One sequence a line
+    Lines,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Stages {
+    /// Of an action that has "complete" events, only those
+    Complete,
+    /// Every event
+    All,
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let in_days = jiff::SpanRelativeTo::days_are_24_hours();
+    let parsed = text.parse::<jiff::Span>().and_then(|span| span.to_duration(in_days));
+    let positive = parsed
+        .ok()
+        .filter(|duration| duration.is_positive())
+        .map(|duration| duration.unsigned_abs());
+    positive.ok_or_else(|| "give a length of time with its unit, such as 90s, 30m, 2h or 1d".into())
+}
+
+impl Input {
+    /// The options that the flags stand for. Times only order the events.
+    pub(crate) fn options(&self) -> Options {
+        Options {
+            format: self.input.map(|format| match format {
+                InputFormat::Table => Format::Table,
+                InputFormat::Lines => Format::Lines,
+            }),
+            case: self.case.clone(),
+            action: self.action.clone(),
+            time: self.time.clone(),
+            time_format: self.time_format.clone(),
+            steps: self.steps.clone(),
+            skip_lines: self.skip_lines,
+            session_gap: self.session_gap,
+            lifecycle: match self.lifecycle {
+                Stages::Complete => Lifecycle::Complete,
+                Stages::All => Lifecycle::All,
+            },
+            ignore_case: self.ignore_case,
+            order_only: true,
+            ..Options::default()
+        }
+    }
+
+    pub(crate) fn read_quietly(&self, options: &Options) -> Result<Log> {
+        with_progress(|progress| {
+            let mut reader = Reader::new(options).with_progress(progress);
+            for path in &self.logs {
+                reader = if path == "-" {
+                    reader.stream("standard input", std::io::stdin())?
+                } else {
+                    reader.file(path)?
+                };
+            }
+            Ok(reader.finish()?)
+        })
+    }
+
+    /// Reads the log, and says in a line or two how it was taken.
+    pub(crate) fn read(&self, options: &Options) -> Result<Log> {
+        let log = self.read_quietly(options)?;
+        let Log { observations, summary } = &log;
+        let mut ways: Vec<String> = summary.files.iter().map(ToString::to_string).collect();
+        ways.dedup();
+        let (events, cases) = (
+            counted(observations.event_count(), "event"),
+            counted(observations.case_count(), "case"),
+        );
+        note(format_args!("read {events} in {cases} ({})", ways.join(" | ")));
+        if !summary.left_out.is_empty() {
+            let reasons: Vec<String> = summary.left_out.iter().map(ToString::to_string).collect();
+            note(format_args!("left out: {}", reasons.join(", ")));
+        }
+        summary.notes.iter().for_each(|text| note(format_args!("note: {text}")));
+        Ok(log)
+    }
+
+    /// The files, for a message.
+    pub(crate) fn name(&self) -> String {
+        let name = |path: &PathBuf| {
+            if path == "-" { "standard input".into() } else { path.display().to_string() }
+        };
+        self.logs.iter().map(name).collect::<Vec<_>>().join(", ")
+    }
+}

@@ -1,0 +1,71 @@
+//! The `ethogram` command.
+
+mod fit;
+mod graph;
+mod input;
+mod inspect;
+mod out;
+mod synth;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+/// Turns a log of what people or agents did into behavior types, each with a model that can drive
+/// a simulation.
+#[derive(Parser)]
+#[command(name = "ethogram", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The number of threads; it never changes a result [default: all cores]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Says what is being decided along the way
+    #[arg(long, short, global = true)]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Finds the behavior types in a log, and writes a model of each
+    Fit(fit::Args),
+    /// Shows what was read from a log, what was assumed and what was left out
+    Inspect(inspect::Args),
+    /// Prints a log's average graph
+    Graph(graph::Args),
+    /// Writes a labelled test log from random chains
+    Synth(synth::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    match run(cli) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if out::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::note(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> anyhow::Result<()> {
+    terminal::set_up(cli.verbose)?;
+    if let Some(threads) = cli.threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match cli.command {
+        Command::Fit(args) => fit::run(args),
+        Command::Inspect(args) => inspect::run(args),
+        Command::Graph(args) => graph::run(args),
+        Command::Synth(args) => synth::run(args),
+    }
+}
+
+/// Ends the program with exit code 2, as for any other bad usage.
+fn bad_usage(message: &str) -> ! {
+    let error = clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n"));
+    error.with_cmd(&Cli::command()).exit()
+}

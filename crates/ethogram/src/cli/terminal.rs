@@ -1,0 +1,70 @@
+//! Standard error: notes, the progress line, and Ctrl-C.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::ops::ControlFlow;
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use ethogram::Progress;
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// It draws only on a terminal.
+static SPINNER: LazyLock<ProgressBar> = LazyLock::new(|| {
+    let style =
+        ProgressStyle::with_template("{spinner} {msg} ({elapsed})").expect("the template is valid");
+    ProgressBar::new_spinner().with_style(style)
+});
+
+pub(crate) fn set_up(verbose: bool) -> anyhow::Result<()> {
+    let level = if verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_writer(std::io::stderr)
+        .with_target(false)
+        .init();
+    ctrlc::set_handler(|| {
+        ethogram::output::abandon(|| {
+            SPINNER.finish_and_clear();
+            note("stopped");
+            std::process::exit(130)
+        });
+    })?;
+    Ok(())
+}
+
+/// Runs long work with a progress line, which appears once the work has proved long.
+pub(crate) fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
+    const PATIENCE: Duration = Duration::from_millis(300);
+    let began = Instant::now();
+    SPINNER.reset();
+    let show = |stage: &str| {
+        if !SPINNER.is_hidden() && began.elapsed() > PATIENCE {
+            SPINNER.set_message(stage.to_owned());
+            SPINNER.tick();
+        }
+        ControlFlow::Continue(())
+    };
+    let result = work(Progress::new(&show));
+    SPINNER.finish_and_clear();
+    result
+}
+
+/// One line on standard error.
+pub(crate) fn note(message: impl Display) {
+    let _ = writeln!(std::io::stderr(), "{}", printable(&message.to_string()));
+}
+
+/// Text from a log, with nothing in it that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    let shown = |letter: char| {
+        if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
+    };
+    text.chars().map(shown).collect()
+}
+
+/// `1 case`, `1,200 cases`.
+pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
+    let count = count.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,27 @@
+use std::path::PathBuf;
+
+/// Why a step failed.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The types could not be found.
+    #[error(transparent)]
+    Classify(#[from] ethogram_classify::Error),
+    /// The models could not be built.
+    #[error(transparent)]
+    Magic(#[from] ethogram_magic::Error),
+    /// A population is not valid.
+    #[error(transparent)]
+    Graph(#[from] ethogram_graph::Error),
+    /// An output exists, and replacing it was not allowed.
+    #[error("{} exists; choose another name, or replace it with --force", .0.display())]
+    Exists(PathBuf),
+    /// An output could not be written.
+    #[error("cannot write {}: {cause}", path.display())]
+    Write {
+        /// The output.
+        path: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
+}

@@ -1,0 +1,20 @@
+#![doc = include_str!("../README.md")]
+
+mod assign;
+mod error;
+mod fit;
+mod names;
+pub mod output;
+mod overview;
+mod vectors;
+
+pub use assign::{Assignment, Assignments, assign};
+pub use error::Error;
+pub use ethogram_classify::{self as classify, Method, Settings};
+pub use ethogram_graph::{self as graph, Observations, Population, Progress};
+pub use ethogram_log as log;
+pub use ethogram_magic as magic;
+pub use ethogram_synth as synth;
+pub use fit::{Fit, fit};
+pub use overview::{Difference, LabelScore, Overview, TypeOverview, overview};
+pub use vectors::write_vectors;
