@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use crate::graph::total_weight;
 use crate::{ActionId, Graph, Node, Population};
 
-/// Something that one type does more often than the others.
+/// Something that one type does at least a fifth more often than the others.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contrast<T> {
     /// The transition or action.
@@ -64,7 +64,8 @@ impl Population {
                 strength: own.sqrt() - other.sqrt(),
             }
         };
-        let telling = |found: &Contrast<T>| found.strength > 0.0 && found.inside > found.outside;
+        let telling =
+            |found: &Contrast<T>| found.strength > 0.0 && found.inside > 1.2 * found.outside;
         let mut found: Vec<_> = (0..keys.len()).map(contrast).filter(telling).collect();
         found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
         found

@@ -1,0 +1,92 @@
+//! What every method must do, and what the default finds.
+
+use std::ops::ControlFlow;
+
+use ethogram_classify::{Classification, Classifier, Error, Method, Settings, accuracy, classify};
+use ethogram_graph::{Observations, Progress};
+use ethogram_synth::{RandomPopulation, sample};
+use proptest::prelude::*;
+
+const METHODS: [Method; 5] = [
+    Method::Mixture { types: None },
+    Method::Mixture { types: Some(3) },
+    Method::KMeans { types: None },
+    Method::KMeans { types: Some(3) },
+    Method::MeanShift { bandwidth: Some(1.0) },
+];
+
+fn generated(types: usize, count: usize, seed: u64) -> Observations {
+    sample(&RandomPopulation { types, ..Default::default() }.generate(seed).unwrap(), count, seed)
+        .unwrap()
+}
+
+fn run(observations: &Observations, method: Method) -> Result<Classification, Error> {
+    classify(observations, &Settings { method, seed: 0 }, Progress::default())
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig::with_cases(3))]
+
+    #[test]
+    fn the_thread_count_changes_nothing(seed: u64) {
+        let observations = generated(3, 6000, seed);
+        for method in METHODS {
+            let on = |threads| rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| run(&observations, method));
+            prop_assert_eq!(on(1), on(3));
+        }
+    }
+
+    #[test]
+    fn a_stored_classifier_assigns_as_the_fit_did(seed: u64) {
+        let observations = generated(3, 500, seed);
+        for method in METHODS {
+            let found = run(&observations, method).unwrap();
+            let population = found.classifier.attach(ethogram_magic::build_population(&observations, &found.clusters).unwrap());
+            prop_assert!(population.shares().is_sorted_by(|a, b| a >= b));
+            let loaded = ethogram_graph::Population::from_json(&population.to_json()).unwrap();
+            let assigned = Classifier::of(&loaded).unwrap().unwrap().assign(&observations, loaded.actions());
+            prop_assert_eq!(assigned.iter().map(|member| member.kind).collect::<Vec<_>>(), found.clusters);
+        }
+    }
+}
+
+proptest! {
+    #[test]
+    fn tiny_logs_give_types_or_a_refusal(sequences in prop::collection::vec(prop::collection::vec("[a-c]", 1..4), 1..30)) {
+        let observations = Observations::from_sequences(sequences).unwrap();
+        for method in METHODS {
+            match run(&observations, method) {
+                Ok(found) => {
+                    let members = found.classifier.assign(&observations, observations.actions());
+                    prop_assert!(members.iter().filter_map(|member| member.probability).all(|chance| chance > 0.0 && chance <= 1.0));
+                    prop_assert!(ethogram_magic::build_population(&observations, &found.clusters).is_ok());
+                }
+                Err(error) => prop_assert!(matches!(error, Error::TooFewDistinct { types: 3, .. }), "{error}"),
+            }
+        }
+    }
+}
+
+#[test]
+fn the_default_finds_how_many_chains_there_are() {
+    for types in [1, 2, 5] {
+        let observations = generated(types, 3000, 7);
+        let clusters = run(&observations, Method::default()).unwrap().clusters;
+        assert_eq!(clusters.iter().max(), Some(&(types as u32 - 1)));
+        let found: Vec<u32> = observations.cases().map(|case| clusters[case.variant]).collect();
+        assert!(accuracy(observations.labels().unwrap().codes(), &found) > 0.85);
+    }
+}
+
+#[test]
+fn every_method_can_be_cancelled() {
+    let observations = generated(3, 200, 1);
+    for method in METHODS {
+        let result = classify(
+            &observations,
+            &Settings { method, seed: 0 },
+            Progress::new(&|_| ControlFlow::Break(())),
+        );
+        assert!(matches!(result, Err(Error::Cancelled(_))), "{method:?}");
+    }
+}
