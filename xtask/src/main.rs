@@ -1,5 +1,6 @@
-//! `cargo xtask`: checks the science, and makes the fixtures.
+//! `cargo xtask`: checks the science, times the product against its peers, and makes the fixtures.
 
+mod bench;
 mod fixtures;
 mod validate;
 
@@ -10,22 +11,18 @@ use clap::Parser;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
-    /// Repeats the MAGIC CLASS paper's experiment, and fails if a method falls short
-    Validate {
-        /// Prints the results as JSON
-        #[arg(long)]
-        json: bool,
-        /// The seed of all randomness
-        #[arg(long, default_value_t = 0)]
-        seed: u64,
-    },
+    /// Repeats a paper's experiment, and fails if a method falls short
+    Validate(validate::Args),
+    /// Times A* against the pathfinding crate's
+    Bench,
     /// Writes the synthetic files in fixtures/ again
     Fixtures,
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
-        Task::Validate { json, seed } => validate::run(json, seed),
+        Task::Validate(args) => validate::run(args),
+        Task::Bench => bench::astar(),
         Task::Fixtures => fixtures::write(),
     }
 }

@@ -7,8 +7,8 @@ use ethogram::output::Staging;
 use ethogram::{Fit, Method, Overview, Settings, TypeOverview};
 use serde_json::json;
 
+use crate::files::{self, Destination};
 use crate::input::Input;
-use crate::out::{self, Destination};
 use crate::terminal::{counted, note, printable, with_progress};
 
 #[derive(clap::Args)]
@@ -67,6 +67,9 @@ const FILES: [&str; 2] = ["model.json", "assignments.csv"];
 pub(crate) fn run(args: Args) -> Result<()> {
     let settings = args.settings();
     let folder = args.out.clone().unwrap_or_else(|| new_folder(&args.input.logs[0]));
+    let outputs: Vec<PathBuf> =
+        FILES.iter().map(|name| folder.join(name)).chain(args.vectors.clone()).collect();
+    files::check_distinct(args.input.logs.iter().chain(&outputs));
     let mut staging = Staging::new(&folder, &FILES, args.force)?;
     let vectors =
         args.vectors.as_ref().map(|path| Destination::claim(path, args.force)).transpose()?;
@@ -82,6 +85,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ));
     }
 
+    let largest = fit.population.shares()[0];
+    if let Some(bandwidth) =
+        fit.bandwidth.filter(|_| largest > 0.99 && observations.variant_count() > 1)
+    {
+        note(format_args!(
+            "note: nearly all cases are under one peak; try --bandwidth {:.3}, or the default method",
+            bandwidth / 2.0
+        ));
+    }
+
     let write = || {
         staging.write(0, |out| fit.population.write_json(out))?;
         staging.write(1, |out| fit.assignments.write_csv(&fit.population, observations, out))?;
@@ -94,20 +107,18 @@ pub(crate) fn run(args: Args) -> Result<()> {
         vectors.write(|out| ethogram::write_vectors(observations, out))?;
     }
 
-    let mut files: Vec<_> =
-        FILES.iter().map(|name| folder.join(name).display().to_string()).collect();
-    files.extend(args.vectors.iter().map(|path| path.display().to_string()));
+    let files: Vec<String> = outputs.iter().map(|path| path.display().to_string()).collect();
     if args.vectors.is_some_and(|path| path == Path::new("-")) {
         // Standard output is taken.
         return Ok(print_types(&mut io::stderr(), &fit, &overview, &files[..FILES.len()])?);
     }
-    out::print(|out| {
+    files::print(|out| {
         if !args.json {
             return print_types(out, &fit, &overview, &files);
         }
         let Fit { view, evidence, bandwidth, .. } = &fit;
         let (types, labels) = (&overview.types, overview.labels);
-        out::json(
+        files::json(
             out,
             &json!({"types": types, "labels": labels, "view": view, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
         )
@@ -133,6 +144,11 @@ impl Args {
         if self.out.as_ref().is_some_and(|out| out == "-") {
             crate::bad_usage(
                 "fit writes a folder, so --out cannot be -; use --json for a result on standard output",
+            );
+        }
+        if self.json && self.vectors.as_ref().is_some_and(|path| path == "-") {
+            crate::bad_usage(
+                "--json and --vectors - cannot share standard output; give --vectors a file",
             );
         }
         Settings { method, seed: self.seed }
@@ -164,7 +180,7 @@ fn print_types(
 ) -> io::Result<()> {
     write!(out, "{}", counted(overview.types.len(), "type"))?;
     if let Some(bandwidth) = fit.bandwidth {
-        write!(out, " at bandwidth {}", (bandwidth * 1e4).round() / 1e4)?;
+        write!(out, " at bandwidth {}", bandwidth as f32)?;
     }
     if fit.evidence.as_ref().is_some_and(|evidence| evidence.finer_splits) {
         write!(out, " (finer splits exist; ask for them with --types)")?;

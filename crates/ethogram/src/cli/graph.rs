@@ -3,8 +3,8 @@ use clap::ValueEnum;
 use ethogram::log::CsvWriter;
 use serde::Serialize;
 
+use crate::files;
 use crate::input::Input;
-use crate::out;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -46,8 +46,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         count: edge.weight as u64,
         probability,
     });
-    out::print(|out| match if args.json { Format::Json } else { args.format } {
-        Format::Json => out::json(out, &Edges { edges: edges.collect() }),
+    files::print(|out| match if args.json { Format::Json } else { args.format } {
+        Format::Json => files::json(out, &Edges { edges: edges.collect() }),
         Format::Csv => {
             let mut csv = CsvWriter::new(out);
             csv.row(["from", "to", "count", "probability"])?;

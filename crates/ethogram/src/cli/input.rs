@@ -100,6 +100,7 @@ impl Input {
     }
 
     pub(crate) fn read_quietly(&self, options: &Options) -> Result<Log> {
+        crate::files::check_distinct(&self.logs);
         with_progress(|progress| {
             let mut reader = Reader::new(options).with_progress(progress);
             for path in &self.logs {

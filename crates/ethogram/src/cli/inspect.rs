@@ -5,8 +5,8 @@ use ethogram::Observations;
 use ethogram::log::{Log, Summary};
 use serde::Serialize;
 
+use crate::files;
 use crate::input::Input;
-use crate::out;
 use crate::terminal::{counted, printable};
 
 #[derive(clap::Args)]
@@ -47,9 +47,9 @@ struct ActionCount<'a> {
 pub(crate) fn run(args: Args) -> Result<()> {
     let log = args.input.read_quietly(&args.input.options())?;
     let inspection = Inspection::of(&log);
-    out::print(|out| {
+    files::print(|out| {
         if args.json {
-            out::json(out, &inspection)
+            files::json(out, &inspection)
         } else {
             inspection.print(out, &log.observations)
         }

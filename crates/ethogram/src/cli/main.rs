@@ -1,10 +1,11 @@
 //! The `ethogram` command.
 
+mod files;
 mod fit;
 mod graph;
 mod input;
 mod inspect;
-mod out;
+mod puzzle;
 mod synth;
 mod terminal;
 
@@ -37,13 +38,16 @@ enum Command {
     Graph(graph::Args),
     /// Writes a labelled test log from random chains
     Synth(synth::Args),
+    /// Solves sliding puzzles, and learns heuristics for them
+    #[command(subcommand)]
+    Puzzle(puzzle::Command),
 }
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
     match run(cli) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if out::is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) if files::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::note(format_args!("error: {error:#}"));
             ExitCode::FAILURE
@@ -61,6 +65,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Inspect(args) => inspect::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Synth(args) => synth::run(args),
+        Command::Puzzle(command) => puzzle::run(command),
     }
 }
 

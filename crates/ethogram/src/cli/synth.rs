@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use ethogram::synth::{RandomPopulation, sample};
 
-use crate::out::Destination;
+use crate::files::Destination;
 use crate::terminal::{counted, note};
 
 #[derive(clap::Args)]

@@ -78,6 +78,9 @@ fn bad_input_gets_a_cause_and_leaves_nothing() {
     desk.refuses("fit paper.txt --method mean-shift --bandwidth 0.001", 1, "over 256 clusters");
     desk.refuses("fit paper.txt --method mean-shift --types 2", 2, "--bandwidth");
     desk.refuses("fit paper.txt --bandwidth 1", 2, "--method mean-shift");
+    desk.refuses("fit paper.txt --vectors ./paper.txt --force", 2, "named twice");
+    desk.refuses("fit paper.txt --out a --vectors a/model.json --force", 2, "named twice");
+    desk.refuses("graph paper.txt paper.txt", 2, "named twice");
     desk.refuses("fit paper.txt --types 257", 2, "256");
     assert_eq!(desk.names(), ["cases.csv", "empty.csv", "header.csv", "paper.txt"]);
 }

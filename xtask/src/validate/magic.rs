@@ -1,6 +1,6 @@
 //! The experiment of the MAGIC CLASS paper's section 4.4.1, on the reconstructed models.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use ethogram::classify::{accuracy, classify, estimate_bandwidth, magic_points};
 use ethogram::synth::{paper_experiment, paper_population};
 use ethogram::{Method, Observations, Progress, Settings};
@@ -30,7 +30,7 @@ struct Run {
     true_chains: f64,
 }
 
-pub(crate) fn run(json: bool, seed: u64) -> Result<()> {
+pub(super) fn run(json: bool, seed: u64) -> Result<Vec<&'static str>> {
     let seeds = (0..RUNS).into_par_iter().map(|run| seed.wrapping_mul(RUNS).wrapping_add(run));
     let runs: Vec<Run> = seeds.map(experiment).collect::<Result<_>>()?;
     let mean = Run::mean(&runs);
@@ -52,8 +52,7 @@ pub(crate) fn run(json: bool, seed: u64) -> Result<()> {
         mean.print("mean");
         PAPER.print("paper");
     }
-    ensure!(shortfalls.is_empty(), shortfalls.join("; "));
-    Ok(())
+    Ok(shortfalls)
 }
 
 fn experiment(seed: u64) -> Result<Run> {
@@ -107,7 +106,7 @@ fn shortfalls(runs: &[Run]) -> Vec<&'static str> {
             "the default averages over 0.1 points under the true chains",
         ),
     ];
-    targets.into_iter().filter(|(holds, _)| !holds).map(|(_, shortfall)| shortfall).collect()
+    super::missed(targets)
 }
 
 impl Run {

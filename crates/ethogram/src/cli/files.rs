@@ -1,7 +1,7 @@
-//! Where results go: standard output, or a file that is written atomically.
+//! Files and standard streams. A file is written atomically.
 
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use ethogram::output::Staging;
@@ -28,6 +28,31 @@ impl Destination {
 pub(crate) fn print(content: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, io::stdout().lock());
     content(&mut out).and_then(|()| out.flush()).context("cannot write to standard output")
+}
+
+/// Refuses a file that is named twice: it would be counted twice, or overwritten by an output.
+pub(crate) fn check_distinct<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) {
+    let mut seen = std::collections::HashSet::new();
+    for path in paths.into_iter().filter(|path| *path != "-") {
+        if !seen.insert(
+            path.canonicalize().or_else(|_| std::path::absolute(path)).unwrap_or(path.clone()),
+        ) {
+            crate::bad_usage(&format!(
+                "{} is named twice among the inputs and outputs",
+                path.display()
+            ));
+        }
+    }
+}
+
+/// The text of a file that people may have edited, or of standard input for `-`.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let read = || {
+        let source: Box<dyn io::Read> =
+            if path == "-" { Box::new(io::stdin()) } else { Box::new(std::fs::File::open(path)?) };
+        io::read_to_string(encoding_rs_io::DecodeReaderBytes::new(source))
+    };
+    read().with_context(|| path.display().to_string())
 }
 
 /// One line of JSON.

@@ -1,0 +1,158 @@
+use fearless_simd::{Level, dispatch};
+use ndarray::{Array1, Array2, ArrayView2, Axis};
+use ndarray_rand::RandomExt;
+use ndarray_rand::rand_distr::Uniform;
+use rand::Rng;
+use rand::seq::SliceRandom;
+
+use super::optimizer::Memory;
+use super::{Activation, Layer, Network, Optimizer};
+use crate::error::{check_samples, report};
+use crate::{Error, Progress};
+
+/// The shape of a [`Network`], and how it is trained on squared error.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NetworkSettings {
+    /// The width of each hidden layer.
+    pub hidden: Vec<usize>,
+    /// The function of the hidden units.
+    pub activation: Activation,
+    /// How gradients change the weights.
+    pub optimizer: Optimizer,
+    /// The number of passes over the samples.
+    pub epochs: usize,
+    /// The samples in one step; `None` for all, as in the paper.
+    pub batch: Option<usize>,
+}
+
+impl NetworkSettings {
+    /// Trains a network from random weights. Each row of `inputs` has a row in `targets`.
+    pub fn train(
+        &self,
+        inputs: ArrayView2<f32>,
+        targets: ArrayView2<f32>,
+        rng: &mut impl Rng,
+        progress: Progress,
+    ) -> Result<Network, Error> {
+        check_samples(inputs, targets)?;
+        if self.hidden.contains(&0) || self.batch == Some(0) {
+            return Err(Error::Setting("a layer or a batch cannot be empty".into()));
+        }
+        let mut network = self.untrained(inputs.ncols(), targets.ncols(), rng);
+        let remember = |layer: &Layer| {
+            [layer.weights.len(), layer.biases.len()]
+                .map(|count| Memory::new(self.optimizer, count))
+        };
+        let mut memories: Vec<_> = network.layers.iter().map(remember).collect();
+        let (mut order, batch): (Vec<usize>, _) =
+            ((0..inputs.nrows()).collect(), self.batch.unwrap_or(inputs.nrows()));
+        let batches = order.len().div_ceil(batch);
+        for epoch in 0..self.epochs {
+            report(progress, "training networks")?;
+            if batches > 1 {
+                order.shuffle(rng);
+            }
+            for (step, rows) in (epoch * batches..).zip(order.chunks(batch)) {
+                let gradients = match batches {
+                    1 => network.gradients(inputs, targets),
+                    _ => network.gradients(
+                        inputs.select(Axis(0), rows).view(),
+                        targets.select(Axis(0), rows).view(),
+                    ),
+                };
+                for ((layer, gradient), memories) in
+                    network.layers.iter_mut().zip(&gradients).zip(&mut memories)
+                {
+                    let weights = [layer.weights.as_slice_mut(), layer.biases.as_slice_mut()];
+                    let slopes = [gradient.weights.as_slice(), gradient.biases.as_slice()];
+                    for ((weights, slopes), memory) in weights.into_iter().zip(slopes).zip(memories)
+                    {
+                        let (weights, slopes) =
+                            weights.zip(slopes).expect("layers are stored row by row");
+                        dispatch!(Level::new(), _simd => memory.update(self.optimizer, weights, slopes, step, self.epochs * batches));
+                    }
+                }
+            }
+        }
+        if network.is_sound() { Ok(network) } else { Err(Error::Diverged) }
+    }
+
+    fn untrained(&self, inputs: usize, outputs: usize, rng: &mut impl Rng) -> Network {
+        let widths = [&[inputs], &self.hidden[..], &[outputs]].concat();
+        let layer = |pair: &[usize]| {
+            let reach = (6.0 / (pair[0] + pair[1]) as f32).sqrt();
+            let uniform = Uniform::new(-reach, reach).expect("the range is not empty");
+            Layer {
+                weights: Array2::random_using((pair[0], pair[1]), uniform, rng),
+                biases: Array1::zeros(pair[1]),
+            }
+        };
+        Network { activation: self.activation, layers: widths.windows(2).map(layer).collect() }
+    }
+}
+
+impl Network {
+    /// The slope of each weight on half the squared error, averaged over the rows.
+    fn gradients(&self, inputs: ArrayView2<f32>, targets: ArrayView2<f32>) -> Vec<Layer> {
+        let mut values: Vec<Array2<f32>> = Vec::with_capacity(self.layers.len());
+        for layer in &self.layers {
+            let mut sums =
+                values.last().map_or(inputs.view(), |values| values.view()).dot(&layer.weights)
+                    + &layer.biases;
+            if values.len() + 1 < self.layers.len() {
+                sums.mapv_inplace(|sum| self.activation.apply(sum));
+            }
+            values.push(sums);
+        }
+        let mut errors = (values.pop().unwrap_or_default() - targets) / inputs.nrows() as f32;
+        let mut gradients = Vec::with_capacity(self.layers.len());
+        for layer in self.layers.iter().rev() {
+            let below = values.pop();
+            let mut weights = Array2::zeros(layer.weights.dim());
+            let input = below.as_ref().map_or(inputs.view(), |values| values.view());
+            ndarray::linalg::general_mat_mul(1.0, &input.t(), &errors, 0.0, &mut weights);
+            gradients.push(Layer { weights, biases: errors.sum_axis(Axis(0)) });
+            if let Some(below) = below {
+                errors = errors.dot(&layer.weights.t());
+                errors.zip_mut_with(&below, |error, &value| *error *= self.activation.slope(value));
+            }
+        }
+        gradients.reverse();
+        gradients
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        /// The error comes from `predict`, so this also ties the one-row path to the batch path.
+        #[test]
+        fn gradients_agree_with_finite_differences(seed: u64, sigmoid: bool) {
+            let activation = if sigmoid { Activation::LogSigmoid } else { Activation::Relu };
+            let settings = NetworkSettings { hidden: vec![4, 3], activation, optimizer: Optimizer::PAPER, epochs: 0, batch: None };
+            let mut rng = crate::stream(seed, 0);
+            let mut network = settings.untrained(3, 2, &mut rng);
+            let [inputs, targets] = [3, 2].map(|width| Array2::random_using((5, width), Uniform::new(-1.0, 1.0).unwrap(), &mut rng));
+            network.layers.iter_mut().for_each(|layer| layer.biases.fill(0.1));
+            let error_with = |layer: usize, cell: usize, change: f32| {
+                let mut nudged = network.clone();
+                let Layer { weights, biases } = &mut nudged.layers[layer];
+                *weights.iter_mut().chain(biases).nth(cell).unwrap() += change;
+                let outputs = inputs.rows().into_iter().flat_map(|row| nudged.predict(&row.to_vec()));
+                outputs.zip(&targets).map(|(output, target)| (output - target).powi(2) / 10.0).sum::<f32>()
+            };
+            for (layer, gradient) in network.gradients(inputs.view(), targets.view()).iter().enumerate() {
+                for (cell, &slope) in gradient.weights.iter().chain(&gradient.biases).enumerate() {
+                    let [down, here, up] = [-1e-3, 0.0, 1e-3].map(|change| error_with(layer, cell, change));
+                    // At a kink the two sides differ, and the slope must be near one or between them.
+                    let (left, right) = ((here - down) / 1e-3, (up - here) / 1e-3);
+                    prop_assert!(slope > left.min(right) - 2e-3 - (left - right).abs() && slope < left.max(right) + 2e-3 + (left - right).abs());
+                }
+            }
+        }
+    }
+}

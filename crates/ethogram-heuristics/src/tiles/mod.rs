@@ -1,0 +1,11 @@
+//! The learners applied to sliding puzzles.
+
+mod evaluate;
+mod features;
+mod file;
+mod heuristic;
+mod samples;
+
+pub use evaluate::{Evaluation, Score, auto_encoder_error, evaluate};
+pub use heuristic::{Expert, Guide, Preset, TileMixture};
+pub use samples::{Sample, Spread, draw_samples, read_samples, write_samples};

@@ -1,0 +1,15 @@
+#![doc = include_str!("../README.md")]
+
+mod board;
+mod distances;
+mod error;
+mod notation;
+mod puzzle;
+mod search;
+
+pub use board::{Board, Size};
+pub use distances::Distances;
+pub use error::Error;
+pub use notation::{Entry, read_boards};
+pub use puzzle::{Manhattan, Puzzle, Slide};
+pub use search::{AStar, Budget, Domain, Heuristic, Outcome, Stop, ida_star};

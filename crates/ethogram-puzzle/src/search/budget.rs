@@ -1,0 +1,91 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::Outcome;
+
+/// What a search may spend. The default allows any time, and 2 GB.
+#[derive(Clone, Copy, Debug)]
+pub struct Budget<'a> {
+    /// The longest that it may run.
+    pub time: Option<Duration>,
+    /// The most states that it may expand.
+    pub expansions: Option<u64>,
+    /// About the most bytes that it may hold.
+    pub memory: usize,
+    /// Set this from another thread to stop it.
+    pub cancel: Option<&'a AtomicBool>,
+}
+
+impl Default for Budget<'_> {
+    fn default() -> Self {
+        Self { time: None, expansions: None, memory: 2_000_000_000, cancel: None }
+    }
+}
+
+/// Why a search ended with no solution.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Stop {
+    /// Every reachable state was tried.
+    #[error("there is no solution")]
+    Exhausted,
+    /// [`Budget::time`] ran out.
+    #[error("the time limit was reached")]
+    Time,
+    /// [`Budget::expansions`] ran out.
+    #[error("the limit on expansions was reached")]
+    Expansions,
+    /// [`Budget::memory`] ran out.
+    #[error("the memory limit was reached")]
+    Memory,
+    /// [`Budget::cancel`] was set.
+    #[error("cancelled")]
+    Cancelled,
+}
+
+/// Counts a search's spending against its budget.
+pub(super) struct Meter<'a> {
+    budget: &'a Budget<'a>,
+    began: Instant,
+    expanded: u64,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn start(budget: &'a Budget<'a>) -> Self {
+        Self { budget, began: Instant::now(), expanded: 0 }
+    }
+
+    /// Counts one expansion, if the budget allows it.
+    #[inline]
+    pub(super) fn expand(&mut self, bytes_held: usize) -> Result<(), Stop> {
+        // Reading the clock costs as much as an expansion.
+        const BETWEEN_LOOKS: u64 = 256;
+        if self.budget.expansions == Some(self.expanded) {
+            return Err(Stop::Expansions);
+        }
+        if self.expanded % BETWEEN_LOOKS == BETWEEN_LOOKS - 1 {
+            self.look(bytes_held)?;
+        }
+        self.expanded += 1;
+        Ok(())
+    }
+
+    fn look(&self, bytes_held: usize) -> Result<(), Stop> {
+        let Budget { time, memory, cancel, .. } = *self.budget;
+        match () {
+            _ if bytes_held > memory => Err(Stop::Memory),
+            _ if time.is_some_and(|time| self.began.elapsed() > time) => Err(Stop::Time),
+            _ if cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) => Err(Stop::Cancelled),
+            _ => Ok(()),
+        }
+    }
+
+    pub(super) fn finish<M>(self, moves: Result<Vec<M>, Stop>, admissible: bool) -> Outcome<M> {
+        Outcome {
+            optimal: admissible && moves.is_ok(),
+            moves,
+            expanded: self.expanded,
+            elapsed: self.began.elapsed(),
+        }
+    }
+}
