@@ -1,12 +1,10 @@
-//! Streams a text file as chunks of whole records, and parses them on all threads.
+//! Streams a text file as chunks of whole records.
 
 use std::io::Read;
 
-use ethogram_graph::Progress;
 use memchr::{memchr_iter, memchr2, memrchr2};
-use rayon::prelude::*;
 
-use crate::events::{Batch, Events};
+use crate::events::Events;
 use crate::{Cause, Error, Reason};
 
 /// Small enough to stay in a core's cache between being read and parsed.
@@ -20,8 +18,9 @@ pub(crate) struct Chunk {
 
 /// Where a buffer may be cut.
 pub(crate) trait Framing: Sync {
-    /// The length of the whole records at the front of `chunk`. `last` says that no more follows.
-    fn whole(&self, chunk: &Chunk, last: bool) -> Result<usize, Error>;
+    /// The length of the whole records at the front of `bytes`, which begin on `line`.
+    /// `last` says that no more follows.
+    fn whole(&self, bytes: &[u8], line: u64, last: bool) -> Result<usize, Error>;
 }
 
 pub(crate) struct Chunks<'a> {
@@ -90,51 +89,38 @@ impl<'a> Chunks<'a> {
         let mut wanted = self.size;
         loop {
             self.fill(wanted)?;
-            match framing.whole(&self.pending, self.ended)? {
-                0 if self.ended => return Ok(None),
-                0 => wanted = 2 * wanted.max(self.pending.bytes.len()),
-                length => return Ok(Some(self.take(length))),
+            let Chunk { bytes, line } = &self.pending;
+            let last = self.ended && wanted >= bytes.len();
+            match framing.whole(&bytes[..wanted.min(bytes.len())], *line, last) {
+                Ok(0) if last => return Ok(None),
+                Ok(0) => wanted *= 2,
+                whole => return Ok(Some(self.take(whole?))),
             }
         }
     }
 
-    /// Parses the rest of the file into `events`. One thread reads ahead and appends the last
-    /// round's batches in order, while the others parse; the first fault in the file is reported.
-    pub(crate) fn parse(
+    /// The rest of the file.
+    pub(crate) fn framed(
         mut self,
         framing: &impl Framing,
-        parse: impl Fn(&Chunk) -> Result<Batch, Error> + Sync,
-        events: &mut Events,
-        progress: Progress,
-    ) -> Result<(), Error> {
-        let round = 4 * rayon::current_num_threads();
-        let (mut chunks, mut batches) = (Vec::new(), Vec::new());
-        let mut reading = true;
-        while reading || !chunks.is_empty() || !batches.is_empty() {
-            progress.report("reading")?;
-            let append_and_read = || {
-                for batch in batches {
-                    events.append(batch?)?;
-                }
-                let mut next = Vec::new();
-                while reading && next.len() < round {
-                    let chunk = self.next(framing).transpose();
-                    reading = matches!(chunk, Some(Ok(_)));
-                    next.extend(chunk);
-                }
-                Ok::<_, Error>(next)
-            };
-            let parse_all = || {
-                chunks
-                    .into_par_iter()
-                    .with_max_len(1)
-                    .map(|chunk: Result<Chunk, Error>| parse(&chunk?))
-                    .collect()
-            };
-            let (next, parsed) = rayon::join(append_and_read, parse_all);
-            (chunks, batches) = (next?, parsed) as (_, Vec<Result<Batch, Error>>);
+    ) -> impl Iterator<Item = Result<Chunk, Error>> + Send {
+        std::iter::from_fn(move || self.next(framing).transpose())
+    }
+}
+
+/// Records are lines.
+pub(crate) struct Lines;
+
+impl Framing for Lines {
+    fn whole(&self, bytes: &[u8], line: u64, last: bool) -> Result<usize, Error> {
+        const LONGEST_LINE: usize = 64 << 20;
+        match if last { bytes.len() } else { whole_lines(bytes) } {
+            0 if bytes.len() > LONGEST_LINE => {
+                Err(Cause::Malformed("the line is longer than 64 MiB, which is the limit".into())
+                    .at(line))
+            }
+            length => Ok(length),
         }
-        Ok(())
     }
 }
 

@@ -1,17 +1,26 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "arrow")]
+mod arrow;
 mod chunks;
 mod delimited;
 mod error;
 mod events;
 mod formula;
+mod json_lines;
 mod options;
+#[cfg(feature = "parquet")]
+mod parquet;
+mod pipeline;
 mod source;
 mod summary;
 mod table;
 mod text;
 mod time;
+#[cfg(feature = "xlsx")]
+mod workbook;
 mod write;
+mod xes;
 
 pub use error::{Cause, Error};
 pub use options::{Format, Lifecycle, Options};
@@ -21,3 +30,5 @@ pub use write::{CsvWriter, write_lines, write_table};
 
 /// The longest field that is read, in bytes.
 pub const MAX_FIELD_BYTES: usize = 1 << 20;
+/// The deepest nesting of XML elements that is read.
+pub const MAX_XML_DEPTH: usize = 64;

@@ -7,7 +7,8 @@ use serde::Serialize;
 /// Error messages name these settings by their command-line flags, such as `--case`.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// The format, where a file could be either a table or lines.
+    /// [`Format::Table`] or [`Format::Lines`], where text could be either. Other formats are told
+    /// from the content.
     pub format: Option<Format>,
     /// The column of case ids, or several joined by commas.
     pub case: Option<String>,
@@ -19,6 +20,8 @@ pub struct Options {
     pub time_format: Option<String>,
     /// The first and last column of a wide table, which has one case a row, as `FIRST:LAST`.
     pub steps: Option<String>,
+    /// The sheet of a workbook, where several hold a log.
+    pub sheet: Option<String>,
     /// Lines to pass over at the top of each file.
     pub skip_lines: u64,
     /// Cuts a case into sessions wherever it pauses for longer than this.
@@ -44,6 +47,16 @@ pub enum Format {
     Table,
     /// One sequence of actions a line.
     Lines,
+    /// One JSON object a line.
+    JsonLines,
+    /// The XML format of process mining.
+    Xes,
+    /// Apache Parquet, with the `parquet` feature.
+    Parquet,
+    /// An Excel workbook, with the `xlsx` feature.
+    Xlsx,
+    /// Arrow record batches, with the `arrow` feature.
+    Arrow,
 }
 
 /// Which events of an action with lifecycle stages are kept.

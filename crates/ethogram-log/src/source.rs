@@ -8,7 +8,9 @@ use flate2::read::MultiGzDecoder;
 
 use crate::chunks::{CHUNK_BYTES, Chunks, unreadable};
 use crate::events::Events;
-use crate::{Cause, Error, FileSummary, Options, Reason, Summary, delimited};
+use crate::{
+    Cause, Error, FileSummary, Format, Options, Reason, Summary, delimited, json_lines, xes,
+};
 
 /// Reads an ordinary log file. For options, several files or a stream, use a [`Reader`].
 pub fn read(path: impl AsRef<Path>) -> Result<Log, Error> {
@@ -46,14 +48,16 @@ impl<'a> Reader<'a> {
 
     /// Adds a file. Its format is told from its content.
     pub fn file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display().to_string();
-        let file = File::open(&path).map_err(|error| Error::from(error).in_file(&name))?;
-        self.stream(&name, file)
+        self.add(&path.as_ref().display().to_string(), |reader| {
+            let file = File::open(&path)?;
+            let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
+            reader.bytes(Box::new(file), seekable)
+        })
     }
 
     /// Adds a stream, such as standard input. `name` is for messages.
     pub fn stream(self, name: &str, source: impl Read + Send) -> Result<Self, Error> {
-        self.add(name, |reader| reader.bytes(Box::new(source)))
+        self.add(name, |reader| reader.bytes(Box::new(source), None))
     }
 
     pub(crate) fn add(
@@ -68,13 +72,43 @@ impl<'a> Reader<'a> {
         Ok(self)
     }
 
-    fn bytes(&mut self, source: Box<dyn Read + Send + '_>) -> Result<FileSummary, Error> {
-        let (magic, mut source) = peek(source)?;
-        if magic.starts_with(b"\x1f\x8b") {
-            source = Box::new(MultiGzDecoder::new(source));
+    /// `file` is the same content, if it can be read in any order.
+    #[cfg_attr(not(feature = "parquet"), expect(unused_variables, unused_assignments))]
+    fn bytes(&mut self, source: Source, mut file: Option<File>) -> Result<FileSummary, Error> {
+        let (mut front, mut source) = peek(source)?;
+        if front.starts_with(b"\x1f\x8b") {
+            ((front, source), file) = (peek(Box::new(MultiGzDecoder::new(source)))?, None);
         }
-        let text =
-            DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let refusal = match front[..] {
+            #[cfg(feature = "parquet")]
+            [b'P', b'A', b'R', b'1', 0..0x20, ..] => {
+                return crate::parquet::read(source, file, self);
+            }
+            #[cfg(feature = "xlsx")]
+            [b'P', b'K', 3, 4, ..] => return crate::workbook::read(source, self),
+            #[cfg(not(feature = "parquet"))]
+            [b'P', b'A', b'R', b'1', 0..0x20, ..] => {
+                "this build cannot read Parquet; turn on the `parquet` feature"
+            }
+            #[cfg(not(feature = "xlsx"))]
+            [b'P', b'K', 3, 4, ..] => {
+                "this build cannot read workbooks; turn on the `xlsx` feature"
+            }
+            [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                "this is an old or encrypted Office file; save it as xlsx or CSV"
+            }
+            _ => return self.text(source, &front),
+        };
+        Err(Cause::Malformed(refusal.into()).into())
+    }
+
+    fn text(&mut self, source: Source, front: &[u8]) -> Result<FileSummary, Error> {
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        let text = decoder
+            .encoding(xes::declared_encoding(front))
+            .utf8_passthru(true)
+            .strip_bom(true)
+            .build(source);
         let mut chunks = Chunks::new(Box::new(text), self.chunk_bytes);
         let first = self.options.skip_lines.saturating_add(1);
         chunks.skip_to(first, Some(Reason::Skipped), &mut self.events)?;
@@ -82,11 +116,19 @@ impl<'a> Reader<'a> {
         if head.trim_ascii().is_empty() {
             return Err(Cause::Empty(": the file is empty".into()).into());
         }
-        if head[..head.len().min(1024)].contains(&0) {
+        if head.iter().take(1024).any(|byte| matches!(byte, 0..=8)) {
             let cause = "this is not a log in a known format; export it as CSV in UTF-8";
             return Err(Cause::Malformed(cause.into()).into());
         }
-        delimited::read(chunks, self)
+        let start = head.trim_ascii_start();
+        match (self.options.format, start[0], start[1..].trim_ascii_start().first()) {
+            (Some(Format::Table | Format::Lines), ..) => delimited::read(chunks, self),
+            _ if xes::is_xml(start) => xes::read(chunks, self),
+            (_, b'{', Some(b'"' | b'}')) | (_, b'[', Some(b'{' | b'[' | b'"')) => {
+                json_lines::read(chunks, self)
+            }
+            _ => delimited::read(chunks, self),
+        }
     }
 
     /// Orders the events and groups them into observations.
@@ -97,11 +139,55 @@ impl<'a> Reader<'a> {
     }
 }
 
-type Source<'a> = Box<dyn Read + Send + 'a>;
+pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
 /// The first bytes, and the whole stream again.
 fn peek(mut source: Source<'_>) -> Result<(Vec<u8>, Source<'_>), Error> {
     let mut magic = Vec::new();
-    source.by_ref().take(4).read_to_end(&mut magic).map_err(unreadable)?;
+    source.by_ref().take(256).read_to_end(&mut magic).map_err(|error| unreadable(error).at(1))?;
     Ok((magic.clone(), Box::new(Cursor::new(magic).chain(source))))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn in_chunks(text: &str, format: Option<Format>, chunk_bytes: usize) -> Result<Log, String> {
+        let options = Options { format, ..Options::default() };
+        let reader = Reader { chunk_bytes, ..Reader::new(&options) };
+        reader
+            .stream("log", text.as_bytes())
+            .and_then(Reader::finish)
+            .map_err(|error| error.to_string())
+    }
+
+    const FIELD: &str = "[ab]{1,2}|[ab]\"|\"([ab,]|\"\"|\n|\r\n){1,4}\"|";
+
+    proptest! {
+        #[test]
+        fn chunking_never_changes_a_table(
+            rows in prop::collection::vec((FIELD, FIELD, 0..5, "\n|\r\n|\r|\n\n"), 1..40),
+            stray in prop::option::weighted(0.2, ("[\",\n]", 0..400usize)),
+            chunk_bytes in 1..60usize,
+        ) {
+            let mut body: String = rows.iter().map(|(case, action, time, end)| format!("{case},{action},{time}{end}")).collect();
+            if let Some((mark, at)) = stray {
+                body.insert_str(at % body.len(), &mark);
+            }
+            for (text, format) in [(format!("case,action,time\n{body}"), None), (body, Some(Format::Lines))] {
+                prop_assert_eq!(in_chunks(&text, format, chunk_bytes), in_chunks(&text, format, CHUNK_BYTES));
+            }
+        }
+
+        #[test]
+        fn chunking_never_changes_json_lines_or_xes(events in prop::collection::vec((0..4, "[a-cé]"), 1..30), chunk_bytes in 1..60usize) {
+            let json: String = events.iter().map(|(case, action)| format!("{{\"case\":{case},\"action\":\"{action}\"}}\r\n")).collect();
+            let trace = |(_, action): &(i32, String)| format!("<trace><event/>\r\n<event><string key='concept:name' value='{action}'/></event></trace>");
+            for text in [json, format!("<log>\r\n{}</log>", events.iter().map(trace).collect::<String>())] {
+                prop_assert_eq!(in_chunks(&text, None, chunk_bytes).unwrap(), in_chunks(&text, None, CHUNK_BYTES).unwrap());
+            }
+        }
+    }
 }

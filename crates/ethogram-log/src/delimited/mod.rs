@@ -15,19 +15,19 @@ use crate::{Cause, Error, FileSummary, Format, Reader, Reason};
 pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, Error> {
     let (head, line) = chunks.head()?;
     let (separator, shape) = sniff::sniff(head, line, reader.options)?;
-    let Reader { events, progress, .. } = reader;
+    let events = &mut reader.events;
     let summary = match shape {
         Shape::Table { layout, header_lines } => {
             events.expect(layout.plan())?;
             chunks.skip_to(header_lines.start, Some(Reason::Title), events)?;
             chunks.skip_to(header_lines.end, None, events)?;
             let parse = |chunk: &Chunk| parse_table(chunk, separator, &layout);
-            chunks.parse(&separator, parse, events, *progress)?;
+            reader.parse_all(chunks.framed(&separator), parse)?;
             layout.summary(Format::Table)
         }
         Shape::Lines => {
             events.expect(lines::plan(reader.options)?)?;
-            chunks.parse(&separator, |chunk| lines::parse(chunk, separator), events, *progress)?;
+            reader.parse_all(chunks.framed(&separator), |chunk| lines::parse(chunk, separator))?;
             lines::summary()
         }
     };

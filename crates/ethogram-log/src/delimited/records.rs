@@ -1,7 +1,9 @@
+use std::ops::Range;
+
 use csv_core::ReadRecordResult;
 use memchr::{memchr, memchr2, memchr3, memrchr};
 
-use crate::chunks::{Chunk, Framing, break_length, line_breaks, whole_lines};
+use crate::chunks::{Framing, break_length, line_breaks, whole_lines};
 use crate::formula::unguarded;
 use crate::{Cause, Error, MAX_FIELD_BYTES};
 
@@ -18,14 +20,17 @@ impl Separator {
 /// Follows the quotes from field to field, since counting them is defeated by `24" screen`. It
 /// also refuses a stray quote, after which a CSV parser would silently swallow the later rows.
 impl Framing for Separator {
-    fn whole(&self, chunk: &Chunk, last: bool) -> Result<usize, Error> {
-        let bytes = &chunk.bytes[..];
-        let line_at = |at: usize| chunk.line + line_breaks(&bytes[..at]);
-        let unclosed = |at: usize| {
-            let cause = "a quote opens here and is not closed; close it, or remove it";
-            Cause::Malformed(cause.into()).at(line_at(at))
-        };
-        // The stretches outside quotes that have a line break are found from the back, later.
+    fn whole(&self, bytes: &[u8], line: u64, last: bool) -> Result<usize, Error> {
+        let line_at = |at: usize| line + line_breaks(&bytes[..at]);
+        // The rows before a stray quote go first, since one of them may have an earlier fault.
+        let unclosed =
+            |open: usize, quoted: &[Range<usize>]| match last_break(&bytes[..=open], quoted) {
+                0 => Err(Cause::Malformed(
+                    "a quote opens here and is not closed; close it, or remove it".into(),
+                )
+                .at(line_at(open))),
+                before => Ok(before),
+            };
         let mut quoted = Vec::new();
         let mut at = 0;
         while let Some(open) = memchr(b'"', &bytes[at..]).map(|found| at + found) {
@@ -35,7 +40,7 @@ impl Framing for Separator {
             }
             let Some(close) = closing_quote(bytes, open, last) else {
                 if last || bytes.len() - open > 2 * MAX_FIELD_BYTES {
-                    return Err(unclosed(open));
+                    return unclosed(open, &quoted);
                 }
                 quoted.push(open..bytes.len());
                 break;
@@ -43,27 +48,33 @@ impl Framing for Separator {
             at = close + 1;
             let stray = bytes.get(at).is_some_and(|&next| !self.is_boundary(next));
             if stray && memchr2(b'\n', b'\r', &bytes[open..close]).is_some() {
-                return Err(unclosed(open));
+                return unclosed(open, &quoted);
             }
             quoted.push(open..close);
         }
         if last {
             return Ok(bytes.len());
         }
-        let mut cut = whole_lines(bytes);
-        for field in quoted.iter().rev() {
-            if cut > field.end {
-                break;
-            } else if cut > field.start {
-                cut = whole_lines(&bytes[..=field.start]);
-            }
-        }
+        let cut = last_break(bytes, &quoted);
         let tail = bytes.len() - memrchr(self.0, bytes).unwrap_or(0);
         if cut == 0 && tail > 2 * MAX_FIELD_BYTES {
-            return Err(Cause::LongField.at(chunk.line));
+            return Err(Cause::LongField.at(line));
         }
         Ok(cut)
     }
+}
+
+/// The length up to the last line break outside the `quoted` fields.
+fn last_break(bytes: &[u8], quoted: &[Range<usize>]) -> usize {
+    let mut cut = whole_lines(bytes);
+    for field in quoted.iter().rev() {
+        if cut > field.end {
+            break;
+        } else if cut > field.start {
+            cut = whole_lines(&bytes[..=field.start]);
+        }
+    }
+    cut
 }
 
 /// A quote at the very end may be the first of a doubled pair, unless nothing follows.

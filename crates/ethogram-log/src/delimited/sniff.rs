@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::records::{Records, Separator};
 use crate::events::start_label;
-use crate::table::{Layout, Row, SAMPLE_ROWS, find_header};
+use crate::table::{Layout, Row, SAMPLE_ROWS, find_header, first_full_row};
 use crate::{Cause, Error, Format, Options, time};
 
 /// A space comes last: it separates only where nothing else does.
@@ -40,7 +40,7 @@ pub(super) fn sniff(
         None => named.iter().any(|name| name.is_some()) || sample.could_be_table(),
     };
     if table {
-        return sample.table(sample.first_full_row(), options);
+        return sample.table(first_full_row(&sample.rows), options);
     }
     if options.format.is_none() {
         sample.check_lines()?;
@@ -102,14 +102,6 @@ impl Sample {
         2 * matching >= rows.len() || (self.separator.0 != b' ' && !chance)
     }
 
-    /// The first row that is as wide as most, which passes over titles.
-    fn first_full_row(&self) -> usize {
-        let mut widths: Vec<usize> = self.rows.iter().map(Row::width).collect();
-        widths.sort_unstable();
-        let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
-        self.rows.iter().position(|row| row.width() >= usual).unwrap_or(0)
-    }
-
     /// Whether none of a row's cells occurs below `from`.
     fn is_foreign(&self, row: &Row, from: usize) -> bool {
         let cells: HashSet<&Vec<u8>> = row.cells.iter().filter(|cell| !cell.is_empty()).collect();
@@ -121,7 +113,7 @@ impl Sample {
         if self.rows.is_empty() || 2 * marked > self.rows.len() {
             return self.rows.is_empty();
         }
-        let first = self.first_full_row();
+        let first = first_full_row(&self.rows);
         let (top, rows) = (&self.rows[first], &self.rows[first..]);
         let as_wide = rows.iter().filter(|row| row.width() == top.width()).count();
         let widest = rows.iter().all(|row| row.width() <= top.width());

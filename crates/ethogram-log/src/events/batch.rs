@@ -71,6 +71,13 @@ impl Batch {
         self.whole_cases.len() as u32 - 1
     }
 
+    /// Gives the newest case its id.
+    pub(crate) fn name_case(&mut self, id: &[u8]) {
+        if let Some((name, _)) = self.whole_cases.last_mut() {
+            *name = id.to_vec();
+        }
+    }
+
     #[inline]
     pub(crate) fn push(&mut self, case: u32, action: &[u8], stage: Stage, line: u64) {
         let code = stage.code(self.names.intern(action) as usize);
@@ -100,6 +107,15 @@ pub(crate) struct Coded {
 impl Coded {
     pub(crate) fn push(&mut self, value: &[u8], events: usize) {
         self.codes.extend(std::iter::repeat_n(self.values.intern(value), events));
+    }
+
+    /// Puts `value` where the events from `first` on have none.
+    pub(crate) fn fill(&mut self, first: usize, value: &[u8]) {
+        let (empty, filled) = (self.values.intern(b""), self.values.intern(value));
+        self.codes[first..]
+            .iter_mut()
+            .filter(|code| **code == empty)
+            .for_each(|code| *code = filled);
     }
 
     pub(super) fn append(&mut self, later: Coded) {

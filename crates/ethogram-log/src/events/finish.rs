@@ -6,7 +6,7 @@ use super::Events;
 use super::arrange::{Arrangement, spans};
 use crate::error::quoted;
 use crate::time::{DAY, Meaning};
-use crate::{Cause, Error, Log, Options, text};
+use crate::{Cause, Error, Log, Options, Reason, text};
 
 impl Events {
     pub(crate) fn finish(mut self, options: &Options) -> Result<Log, Error> {
@@ -17,6 +17,9 @@ impl Events {
         }
         self.resolve_actions(&names, options);
         let (ids, first_of_id) = self.decode_ids()?;
+        if self.spanning_files {
+            self.summary.notes.push("a case id that is in several files is one case".into());
+        }
         if !self.repeated_ids.is_empty() {
             let count = self.repeated_ids.len();
             self.summary.notes.push(format!(
@@ -33,6 +36,9 @@ impl Events {
         }
         if meaning == Some(Meaning::Clocks) {
             self.check_midnight(&arrangement, &ids)?;
+        }
+        if meaning.is_none() && plan.times.is_some() && !self.times.values.is_empty() {
+            self.summary.notes.push("some events have no time, so no times are used".into());
         }
         let timed = meaning.is_some_and(|meaning| meaning != Meaning::Steps);
         let cases = match options.session_gap {
@@ -52,6 +58,16 @@ impl Events {
                 format!("; left out: {}", reasons.join(", "))
             };
             return Err(Cause::Empty(why).into());
+        }
+
+        let caseless =
+            self.summary.left_out.iter().find(|left_out| left_out.reason == Reason::NoCase);
+        if let Some(caseless) = caseless.filter(|caseless| {
+            caseless.count as usize >= arrangement.lengths.len()
+                && arrangement.lengths.iter().all(|&length| length <= 1)
+        }) {
+            let cause = "the case is blank here, and each id is on one row only, as with merged cells; fill it in on every row";
+            return Err(Cause::Malformed(cause.into()).at(caseless.first_line));
         }
 
         // One column at a time is put in order and the old one freed, to keep memory low.

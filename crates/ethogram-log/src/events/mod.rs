@@ -34,6 +34,8 @@ pub(crate) struct Events {
     plan: Option<Plan>,
     ids: Interner,
     cases: Vec<u32>,
+    cases_of_earlier_files: usize,
+    spanning_files: bool,
     /// Where each case begins, in files of one sequence a line.
     case_places: Vec<Place>,
     /// How many cases have had each id that was given more than once.
@@ -57,6 +59,7 @@ impl Events {
 
     /// Announces what the next file's events come with.
     pub(crate) fn expect(&mut self, plan: Plan) -> Result<(), Error> {
+        self.cases_of_earlier_files = self.ids.len();
         if *self.plan.get_or_insert(plan) == plan {
             return Ok(());
         }
@@ -86,6 +89,8 @@ impl Events {
     pub(crate) fn append(&mut self, batch: Batch) -> Result<(), Error> {
         let file = self.file();
         let mut cases: Vec<u32> = batch.ids.iter().map(|id| self.ids.intern(id)).collect();
+        self.spanning_files |=
+            cases.iter().any(|&case| (case as usize) < self.cases_of_earlier_files);
         for (id, line) in &batch.whole_cases {
             cases.push(self.new_case(id));
             if self.plan.is_some_and(|plan| plan.markers) {

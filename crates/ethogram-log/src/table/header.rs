@@ -53,6 +53,8 @@ pub(crate) struct Header {
 }
 
 fn key(name: &str) -> String {
+    // Product analytics nest their ids and times.
+    let name = name.strip_prefix("properties.").unwrap_or(name);
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 

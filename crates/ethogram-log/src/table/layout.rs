@@ -83,6 +83,34 @@ impl Layout {
         fewest..=self.header.names.len()
     }
 
+    /// The columns that are read.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn used(&self) -> Vec<usize> {
+        let actions = match &self.actions {
+            &Actions::Column(column) => column..=column,
+            Actions::Steps(steps) => steps.clone(),
+        };
+        let others = self
+            .case
+            .iter()
+            .chain(self.time())
+            .chain(&self.lifecycle)
+            .chain(&self.extras)
+            .chain(&self.label);
+        others
+            .copied()
+            .chain(actions)
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    /// The columns that hold the time.
+    #[cfg(feature = "arrow")]
+    pub(crate) fn time(&self) -> &[usize] {
+        self.order.as_ref().map_or(&[], |order| &order.columns)
+    }
+
     pub(crate) fn plan(&self) -> Plan {
         Plan { times: self.order.as_ref().map(|order| order.spelling.meaning()), ..Plan::default() }
     }

@@ -23,7 +23,15 @@ impl Row {
         self.cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
     }
 
-    fn cell(&self, column: usize) -> &[u8] {
+    pub(crate) fn cell(&self, column: usize) -> &[u8] {
         self.cells.get(column).map_or(&[], Vec::as_slice)
     }
+}
+
+/// The first row that is as wide as most, which passes over titles.
+pub(crate) fn first_full_row(rows: &[Row]) -> usize {
+    let mut widths: Vec<usize> = rows.iter().map(Row::width).collect();
+    widths.sort_unstable();
+    let usual = widths.get(widths.len() / 2).copied().unwrap_or(0);
+    rows.iter().position(|row| row.width() >= usual).unwrap_or(0)
 }

@@ -17,6 +17,11 @@ pub(crate) fn is_date(cell: &[u8]) -> bool {
     !is_number(cell) && date::parse(cell).is_some()
 }
 
+/// A date that can be read in only one way, as an instant.
+pub(crate) fn instant(cell: &[u8], spelling: &Spelling) -> Option<i64> {
+    spelling.parse(cell).filter(|time| time.day_first == time.month_first)?.day_first
+}
+
 /// Whether a cell is a date at midnight.
 pub(crate) fn is_day(cell: &[u8]) -> bool {
     let midnight =

@@ -33,6 +33,9 @@ pub(crate) struct Input {
     /// The columns of a wide table, which has one case a row
     #[arg(long, value_name = "FIRST:LAST", conflicts_with_all = ["action", "time", "time_format"])]
     steps: Option<String>,
+    /// The sheet of a workbook, where several hold a log
+    #[arg(long, value_name = "NAME")]
+    sheet: Option<String>,
     /// Passes over lines at the top of each file
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     skip_lines: u64,
@@ -87,6 +90,7 @@ impl Input {
             time: self.time.clone(),
             time_format: self.time_format.clone(),
             steps: self.steps.clone(),
+            sheet: self.sheet.clone(),
             skip_lines: self.skip_lines,
             session_gap: self.session_gap,
             lifecycle: match self.lifecycle {
