@@ -4,6 +4,7 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
 
+use crate::texts::widened;
 use crate::{ActionId, Actions, Column, Error, MAX_EVENTS, Texts};
 
 /// What was observed: each distinct sequence once with its count, and the cases in file order.
@@ -250,14 +251,13 @@ impl Distinct {
         let (mut offsets, mut counts) = (vec![0], Vec::new());
         let (mut table, hasher) = (HashTable::<(u32, u32)>::new(), RandomState::default());
         // Keeping half of the hash spares reading every sequence again when the table grows.
-        let spread = |half: u32| u64::from(half) << 32 | u64::from(half);
         let mut variant_of = |case: usize| {
             let rows = between(case_offsets, case);
             let hash = hasher.hash_one(&events[rows.clone()]) as u32;
             let same = |&(variant, known): &(u32, u32)| {
                 known == hash && events[between(&offsets, variant as usize)] == events[rows.clone()]
             };
-            if let Some(&(variant, _)) = table.find(spread(hash), same) {
+            if let Some(&(variant, _)) = table.find(widened(hash), same) {
                 counts[variant as usize] += 1;
                 return variant;
             }
@@ -265,7 +265,7 @@ impl Distinct {
             offsets.push(start + rows.len() as u32);
             events.copy_within(rows, start as usize);
             counts.push(1);
-            table.insert_unique(spread(hash), (variant, hash), |&(_, known)| spread(known));
+            table.insert_unique(widened(hash), (variant, hash), |&(_, known)| widened(known));
             variant
         };
         let of_case = (0..case_offsets.len() - 1).map(&mut variant_of).collect();

@@ -1,4 +1,4 @@
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 
 use foldhash::fast::RandomState;
 use hashbrown::HashTable;
@@ -70,7 +70,8 @@ fn span(ends: &[usize], index: usize) -> std::ops::Range<usize> {
 pub struct Interner {
     joined: Vec<u8>,
     ends: Vec<usize>,
-    table: HashTable<u32>,
+    /// Numbers with their short hashes, so that growing reads no string again.
+    table: HashTable<(u32, u32)>,
     hasher: RandomState,
 }
 
@@ -78,23 +79,36 @@ impl Interner {
     /// The number of `bytes`, which is new if they were not seen before.
     #[inline]
     pub fn intern(&mut self, bytes: &[u8]) -> u32 {
-        self.find(bytes).unwrap_or_else(|| self.insert(bytes))
+        let hash = self.hash(bytes);
+        self.find_hashed(bytes, hash).unwrap_or_else(|| self.insert(bytes, hash))
     }
 
-    fn insert(&mut self, bytes: &[u8]) -> u32 {
-        let Self { joined, ends, table, hasher } = self;
-        let number = ends.len() as u32;
-        joined.extend_from_slice(bytes);
-        ends.push(joined.len());
-        let rehash = |&known: &u32| hasher.hash_one(&joined[span(ends, known as usize)]);
-        table.insert_unique(hasher.hash_one(bytes), number, rehash);
+    fn insert(&mut self, bytes: &[u8], hash: u32) -> u32 {
+        let number = self.ends.len() as u32;
+        self.joined.extend_from_slice(bytes);
+        self.ends.push(self.joined.len());
+        self.table.insert_unique(widened(hash), (number, hash), |&(_, known)| widened(known));
         number
     }
 
     /// The number of `bytes`, if they were seen.
     #[inline]
     pub fn find(&self, bytes: &[u8]) -> Option<u32> {
-        self.table.find(self.hasher.hash_one(bytes), |&known| self.bytes(known) == bytes).copied()
+        self.find_hashed(bytes, self.hash(bytes))
+    }
+
+    #[inline(always)]
+    fn find_hashed(&self, bytes: &[u8], hash: u32) -> Option<u32> {
+        let matches =
+            |&(number, known): &(u32, u32)| known == hash && same(self.bytes(number), bytes);
+        self.table.find(widened(hash), matches).map(|&(number, _)| number)
+    }
+
+    #[inline(always)]
+    fn hash(&self, bytes: &[u8]) -> u32 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(bytes);
+        hasher.finish() as u32
     }
 
     /// The string with this number. Panics if it was never given out.
@@ -116,5 +130,38 @@ impl Interner {
     /// The strings in the order of their numbers.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &[u8]> + Clone {
         (0..self.len() as u32).map(|number| self.bytes(number))
+    }
+}
+
+/// The table takes some bits from either end of a hash.
+#[inline]
+pub(crate) fn widened(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+/// Equality without a call to `memcmp`, which would cost more than comparing a short name does.
+#[inline(always)]
+fn same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(a: &[u8], b: &[u8]) -> bool {
+        (a.first_chunk::<N>() == b.first_chunk()) & (a.last_chunk::<N>() == b.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            4..8 => ends::<4>(a, b),
+            8..=16 => ends::<8>(a, b),
+            _ => a == b,
+        }
+}
+
+#[test]
+fn one_byte_anywhere_makes_names_differ() {
+    for length in 1..20 {
+        let name = vec![b'a'; length];
+        assert!(same(&name, &name) && !same(&name, &name[1..]));
+        for place in 0..length {
+            let mut other = name.clone();
+            other[place] = b'b';
+            assert!(!same(&name, &other));
+        }
     }
 }

@@ -36,6 +36,13 @@ pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummar
     Ok(layout.summary(Format::JsonLines))
 }
 
+/// Whether the first lines are objects, even if the very first is something else.
+pub(crate) fn is_mostly_json(head: &[u8]) -> bool {
+    let (objects, others): (Vec<_>, Vec<_>) =
+        lines(head, 1).take(20).partition(|(_, text)| text.starts_with(b"{\""));
+    objects.len() > others.len()
+}
+
 fn parse_chunk(chunk: &Chunk, keys: &Interner, layout: &Layout) -> Result<Batch, Error> {
     let (mut rows, mut cells) = (layout.rows(), vec![Cow::Borrowed(""); keys.len()]);
     for (line, text) in lines(&chunk.bytes, chunk.line) {
@@ -75,8 +82,13 @@ fn parse<'a>(text: &'a [u8], line: u64, visit: Visit<'_, 'a>) -> Result<(), Erro
     let mut json = serde_json::Deserializer::from_str(text);
     json.deserialize_map(Object { prefix: "", visit }).and_then(|()| json.end()).map_err(|error| {
         let message = error.to_string();
+        let hint = if text.contains("NaN") || text.contains("Infinity") {
+            " (write null for NaN and Infinity)"
+        } else {
+            ""
+        };
         malformed(format!(
-            "each line must be one whole JSON object: {}",
+            "each line must be one whole JSON object{hint}: {}",
             message.split(" at line ").next().unwrap_or("")
         ))
     })

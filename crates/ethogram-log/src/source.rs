@@ -127,6 +127,7 @@ impl<'a> Reader<'a> {
             (_, b'{', Some(b'"' | b'}')) | (_, b'[', Some(b'{' | b'[' | b'"')) => {
                 json_lines::read(chunks, self)
             }
+            _ if json_lines::is_mostly_json(start) => json_lines::read(chunks, self),
             _ => delimited::read(chunks, self),
         }
     }

@@ -1,7 +1,8 @@
 use std::ops::Range;
 
 use csv_core::ReadRecordResult;
-use memchr::{memchr, memchr2, memchr3, memrchr};
+use fearless_simd::{Level, dispatch, prelude::*, u8x32};
+use memchr::{memchr, memchr2, memrchr};
 
 use crate::chunks::{Framing, break_length, line_breaks, whole_lines};
 use crate::formula::unguarded;
@@ -126,12 +127,11 @@ impl<'a> Records<'a> {
         if rest.is_empty() {
             return Ok(None);
         }
-        let end = memchr3(b'\n', b'\r', b'"', rest).unwrap_or(rest.len());
+        let end = self.split();
         let record = if rest.get(end) == Some(&b'"') {
             let count = self.unquote();
             Record { line, bytes: &self.unquoted, ends: &self.ends[..count], gap: 0 }
         } else {
-            self.split(&rest[..end]);
             self.rest = &rest[end + break_length(&rest[end..])..];
             self.line += 1;
             Record { line, bytes: rest, ends: &self.ends, gap: 1 }
@@ -143,11 +143,33 @@ impl<'a> Records<'a> {
         Ok(Some(record))
     }
 
+    /// Notes where the fields end, up to the first line break or quote, whose position it returns.
     #[inline]
-    fn split(&mut self, line: &[u8]) {
+    fn split(&mut self) -> usize {
+        const BLOCK: usize = 32;
         self.ends.clear();
-        self.ends.extend(memchr::memchr_iter(self.separator, line));
-        self.ends.push(line.len());
+        let mut end = self.rest.len();
+        for (start, block) in (0..).step_by(BLOCK).zip(self.rest.chunks(BLOCK)) {
+            let block = block
+                .try_into()
+                .unwrap_or_else(|_| std::array::from_fn(|at| *block.get(at).unwrap_or(&0)));
+            let (mut separators, stops) = dispatch!(Level::baseline(), simd => {
+                let block = u8x32::simd_from(simd, block as [u8; BLOCK]);
+                let stops = block.simd_eq(b'\n') | block.simd_eq(b'\r') | block.simd_eq(b'"');
+                (block.simd_eq(self.separator).to_bitmask(), stops.to_bitmask())
+            });
+            separators &= stops.wrapping_sub(1) & !stops;
+            while separators != 0 {
+                self.ends.push(start + separators.trailing_zeros() as usize);
+                separators &= separators - 1;
+            }
+            if stops != 0 {
+                end = start + stops.trailing_zeros() as usize;
+                break;
+            }
+        }
+        self.ends.push(end);
+        end
     }
 
     /// Parses one record into `unquoted` and `ends`, and returns its number of fields.
@@ -187,5 +209,19 @@ impl<'a> Record<'a> {
         let Some(&end) = self.ends.get(index) else { return &[] };
         let start = index.checked_sub(1).map_or(0, |before| self.ends[before] + self.gap);
         unguarded(self.bytes[start..end].trim_ascii())
+    }
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn records_are_those_of_the_csv_crate(text in "([ab]{0,20}[,,\n]|\"[a,\n]{0,4}\",|b\"){0,30}") {
+        let mut theirs = csv::ReaderBuilder::new().has_headers(false).flexible(true).from_reader(text.as_bytes());
+        let theirs: Vec<Vec<Vec<u8>>> = theirs.byte_records().map(|record| record.unwrap().iter().map(|field| field.trim_ascii().to_vec()).collect()).collect();
+        let (mut records, mut ours) = (Records::new(text.as_bytes(), 1, Separator(b',')), Vec::new());
+        while let Some(record) = records.next().unwrap() {
+            ours.extend((record.ends != [0]).then(|| (0..record.len()).map(|index| record.field(index).to_vec()).collect::<Vec<_>>()));
+        }
+        proptest::prop_assert_eq!(ours, theirs);
     }
 }

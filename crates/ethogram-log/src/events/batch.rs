@@ -59,10 +59,7 @@ impl Batch {
     /// The case with this id.
     #[inline]
     pub(crate) fn case(&mut self, id: &[u8]) -> u32 {
-        match self.cases.last() {
-            Some(&last) if self.ids.bytes(last) == id => last,
-            _ => self.ids.intern(id),
-        }
+        self.ids.intern(id)
     }
 
     /// A case of its own, whatever its id, which may be empty.

@@ -51,6 +51,68 @@ const ZONES: [(&str, i64); 15] = [
 
 #[inline]
 pub(super) fn parse(cell: &[u8]) -> Option<Parsed> {
+    parse_iso(cell).or_else(|| parse_any(cell))
+}
+
+/// The commonest spelling has its digits in fixed places, so it is read several times faster.
+#[inline]
+fn parse_iso(cell: &[u8]) -> Option<Parsed> {
+    let (
+        &[
+            y1,
+            y2,
+            y3,
+            y4,
+            b'-',
+            m1,
+            m2,
+            b'-',
+            d1,
+            d2,
+            b'T' | b' ',
+            h1,
+            h2,
+            b':',
+            n1,
+            n2,
+            b':',
+            s1,
+            s2,
+        ],
+        rest,
+    ) = cell.split_first_chunk()?
+    else {
+        return None;
+    };
+    let digits = [y1, y2, y3, y4, m1, m2, d1, d2, h1, h2, n1, n2, s1, s2]
+        .map(|byte| byte.wrapping_sub(b'0'));
+    let [century, year, month, day, hour, minute, second] = std::array::from_fn(|pair| {
+        10 * i64::from(digits[2 * pair]) + i64::from(digits[2 * pair + 1])
+    });
+    if digits.iter().fold(false, |bad, &digit| bad | (digit > 9))
+        || hour > 23
+        || minute > 59
+        || second > 59
+    {
+        return None;
+    }
+    let (mut clock, mut offset, mut text) =
+        (((hour * 60 + minute) * 60 + second) * SECOND, None, Cursor(rest));
+    if !rest.is_empty() {
+        clock += text.fraction();
+        offset = text.zone().filter(|_| text.0.is_empty())?;
+    }
+    let time = instant(100 * century + year, month, day, clock, offset)?;
+    Some(Parsed { day_first: Some(time), month_first: Some(time), offset })
+}
+
+#[inline]
+fn instant(year: i64, month: i64, day: i64, clock: i64, offset: Option<i64>) -> Option<i64> {
+    midnight(Date::new(year as i16, month as i8, day as i8).ok()?)?
+        .checked_add(clock - offset.unwrap_or(0) * SECOND)
+}
+
+fn parse_any(cell: &[u8]) -> Option<Parsed> {
     let mut text = Cursor(cell);
     if !cell.first()?.is_ascii_digit() && text.name(&WEEKDAYS).is_some() {
         text.skip(b"., ");
@@ -69,10 +131,7 @@ pub(super) fn parse(cell: &[u8]) -> Option<Parsed> {
         text.skip(b" ");
         day.year = Some(text.digits(4, 4)?);
     }
-    let instant = |month: i64, day_of_month: i64| {
-        let date = Date::new(day.year? as i16, month as i8, day_of_month as i8).ok()?;
-        midnight(date)?.checked_add(clock - offset.unwrap_or(0) * SECOND)
-    };
+    let instant = |month, day_of_month| instant(day.year?, month, day_of_month, clock, offset);
     let day_first = instant(day.month, day.day);
     let month_first = if day.swappable { instant(day.day, day.month) } else { day_first };
     (text.0.is_empty() && day_first.or(month_first).is_some()).then_some(Parsed {
@@ -188,13 +247,17 @@ impl Cursor<'_> {
 
     #[inline]
     fn seconds(&mut self) -> Option<i64> {
-        let whole = self.digits(2, 2).filter(|&second| second <= 60)? * SECOND;
+        Some(self.digits(2, 2).filter(|&second| second <= 60)? * SECOND + self.fraction())
+    }
+
+    #[inline]
+    fn fraction(&mut self) -> i64 {
         if !self.eat(b".,") {
-            return Some(whole);
+            return 0;
         }
         let (digits, rest) = self.0.split_at(self.digit_count());
         self.0 = rest;
-        Some(whole + billionths(digits))
+        billionths(digits)
     }
 
     /// 0 after `AM` and 12 after `PM`.
@@ -304,5 +367,15 @@ impl Cursor<'_> {
     #[inline]
     fn skip<const N: usize>(&mut self, any_of: &[u8; N]) {
         while self.eat(any_of) {}
+    }
+}
+
+#[cfg(test)]
+proptest::proptest! {
+    #[test]
+    fn the_fast_spelling_agrees_with_the_general_one(
+        text in "(1969|2024|2023|9999)-[01][0-3]-[0-3][019][T ][0-2][0-5]:[0-6]9:[0-6]0([.,][0-9]{0,10})?(Z| PM|[+-][0-2]3:?30| x)?"
+    ) {
+        proptest::prop_assert_eq!(parse(text.as_bytes()), parse_any(text.as_bytes()));
     }
 }
