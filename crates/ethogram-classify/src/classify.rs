@@ -87,6 +87,9 @@ pub fn classify(
             let fit = |count| KMeans { seed, ..KMeans::new(count) }.fit(&points, progress);
             let clusters = match fit(count) {
                 Err(Error::TooFewDistinct { distinct, .. }) if types.is_none() => fit(distinct)?,
+                Err(Error::TooFewDistinct { types, .. }) => {
+                    return Err(Error::SameVectors { types });
+                }
                 other => other?,
             };
             Ok(Classification {

@@ -18,6 +18,14 @@ pub enum Error {
         /// How many the method can tell apart.
         distinct: usize,
     },
+    /// Observations that differ have the same MAGIC CLASS vectors.
+    #[error(
+        "MAGIC CLASS vectors cannot tell {types} groups apart here, since they drop much of the order; ask for fewer, or use the default method"
+    )]
+    SameVectors {
+        /// The number of types asked for.
+        types: usize,
+    },
     /// The bandwidth is not a positive number.
     #[error("the bandwidth must be a number above 0, not {0}")]
     Bandwidth(f64),

@@ -9,6 +9,7 @@ mod mean_shift;
 mod metrics;
 mod mixture;
 mod points;
+mod stability;
 mod vectors;
 
 pub use classifier::{Classifier, Membership};
@@ -19,4 +20,5 @@ pub use mean_shift::{MeanShift, estimate_bandwidth};
 pub use metrics::{accuracy, adjusted_mutual_information};
 pub use mixture::{Evidence, View};
 pub use points::{Clusters, Points};
+pub use stability::stability;
 pub use vectors::{DistanceVectors, distance_matrix, distance_vector, magic_points};

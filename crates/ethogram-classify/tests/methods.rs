@@ -61,7 +61,7 @@ proptest! {
                     prop_assert!(members.iter().filter_map(|member| member.probability).all(|chance| chance > 0.0 && chance <= 1.0));
                     prop_assert!(ethogram_magic::build_population(&observations, &found.clusters).is_ok());
                 }
-                Err(error) => prop_assert!(matches!(error, Error::TooFewDistinct { types: 3, .. }), "{error}"),
+                Err(error) => prop_assert!(matches!(error, Error::TooFewDistinct { types: 3, .. } | Error::SameVectors { types: 3 }), "{error}"),
             }
         }
     }
@@ -88,5 +88,77 @@ fn every_method_can_be_cancelled() {
             Progress::new(&|_| ControlFlow::Break(())),
         );
         assert!(matches!(result, Err(Error::Cancelled(_))), "{method:?}");
+    }
+}
+
+#[test]
+fn groups_that_never_meet_are_types() {
+    for (common, rare) in [(30, 30), (5000, 200)] {
+        let sequences =
+            [vec![["in", "a", "b", "out"]; common], vec![["in", "x", "y", "out"]; rare]].concat();
+        assert_eq!(
+            run(&Observations::from_sequences(sequences).unwrap(), Method::default())
+                .unwrap()
+                .clusters,
+            [0, 1]
+        );
+    }
+}
+
+#[test]
+fn two_stray_cases_are_no_type() {
+    let usual = generated(1, 500, 3);
+    let names = |case: ethogram_graph::Case| {
+        case.actions.iter().map(|&action| usual.actions().name(action)).collect::<Vec<_>>()
+    };
+    let observations =
+        Observations::from_sequences(usual.cases().map(names).chain(vec![vec!["act01"; 200]; 2]))
+            .unwrap();
+    assert!(run(&observations, Method::default()).unwrap().clusters.iter().all(|&kind| kind == 0));
+}
+
+#[test]
+fn probabilities_are_calibrated_and_short_cases_are_unsure() {
+    let population =
+        RandomPopulation { types: 2, actions: 8, length: 8.0, likeness: 12.0 }.generate(2).unwrap();
+    let observations = sample(&population, 20_000, 2).unwrap();
+    let members = run(&observations, Method::default())
+        .unwrap()
+        .classifier
+        .assign(&observations, observations.actions());
+    let labels = observations.labels().unwrap().codes();
+    let agreeing = |case: usize| members[observations.case(case).variant].kind == labels[case];
+    let same_naming = (0..labels.len()).filter(|&case| agreeing(case)).count() > labels.len() / 2;
+    let claimed = |case: &usize| members[observations.case(*case).variant].probability.unwrap();
+    for band in [0.5..0.7, 0.7..0.9, 0.9..1.1] {
+        let cases: Vec<usize> =
+            (0..labels.len()).filter(|case| band.contains(&claimed(case))).collect();
+        let right = cases.iter().filter(|&&case| agreeing(case) == same_naming).count() as f32;
+        assert!(
+            (cases.iter().map(claimed).sum::<f32>() - right).abs() < 0.03 * cases.len() as f32,
+            "{band:?}"
+        );
+    }
+    assert!(
+        (0..labels.len())
+            .filter(|&case| observations.case(case).actions.len() == 1)
+            .all(|case| claimed(&case) < 1.0)
+    );
+}
+
+#[test]
+fn real_types_are_stable_and_forced_ones_are_not() {
+    for (types, expected) in [(2, 0.85..1.01), (1, 0.0..0.5)] {
+        let (observations, method) =
+            (generated(types, 2000, 5), Method::Mixture { types: Some(2) });
+        let clusters = run(&observations, method).unwrap().clusters;
+        let scores = ethogram_classify::stability(
+            &observations,
+            &clusters,
+            &Settings { method, seed: 0 },
+            Progress::default(),
+        )
+        .unwrap();
+        assert!(scores.iter().all(|score| expected.contains(score)), "{scores:?}");
     }
 }

@@ -17,7 +17,7 @@ mod texts;
 pub use actions::{ActionId, Actions, Node, node_index, transitions};
 pub use agent::Agent;
 pub use column::Column;
-pub use contrast::Contrast;
+pub use contrast::{Contrast, Contrasts};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, EdgeIndex, Graph};

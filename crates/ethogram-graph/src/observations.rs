@@ -148,6 +148,21 @@ impl Observations {
         Ok(self)
     }
 
+    /// The ids and actions of the cases at these positions. Panics past the last case.
+    pub fn select(&self, cases: &[usize]) -> Self {
+        let cases = || cases.iter().map(|&case| self.case(case));
+        let events =
+            cases().flat_map(|case| case.actions).map(|action| action.index() as u32).collect();
+        let lengths: Vec<u32> = cases().map(|case| case.actions.len() as u32).collect();
+        Self::from_events(
+            &self.actions.names().collect(),
+            events,
+            &lengths,
+            cases().map(|case| case.id).collect(),
+        )
+        .expect("the parts come from valid observations")
+    }
+
     /// The actions that occur.
     pub fn actions(&self) -> &Actions {
         &self.actions

@@ -101,7 +101,7 @@ fn parse(part: &RecordBatch, first_line: u64, layout: &Layout) -> Result<Batch, 
         }
         let unusable = || {
             Cause::Choice(format!(
-                "the column {:?} holds {}, which cannot be read as text",
+                "the column {:?} holds {}, which cannot be read as text; give each event a row, and each value a column",
                 field.name(),
                 field.data_type()
             ))

@@ -84,6 +84,8 @@ fn parse<'a>(text: &'a [u8], line: u64, visit: Visit<'_, 'a>) -> Result<(), Erro
         let message = error.to_string();
         let hint = if text.contains("NaN") || text.contains("Infinity") {
             " (write null for NaN and Infinity)"
+        } else if text.starts_with('[') {
+            " (not a list; in pandas, use to_json(orient=\"records\", lines=True))"
         } else {
             ""
         };

@@ -95,7 +95,12 @@ pub fn read_boards(text: &str, size: Option<Size>) -> Vec<Entry> {
     let lines = text.split(['\n', '\r']).map(|line| {
         if line.contains("seconds elapsed") { "" } else { line.split('#').next().unwrap_or("") }
     });
-    let lines: Vec<(usize, &str)> = (1..).zip(lines).collect();
+    let lines: Vec<(usize, &str)> = (1..)
+        .zip(lines)
+        .zip(text.split(['\n', '\r']))
+        .filter(|(_, whole)| !whole.trim_start().starts_with('#'))
+        .map(|(line, _)| line)
+        .collect();
     let mut entries = Vec::new();
     for block in lines.split(|(_, line)| {
         line.chars().all(|letter| letter.is_whitespace() || ",;.".contains(letter))
@@ -120,16 +125,21 @@ pub fn read_boards(text: &str, size: Option<Size>) -> Vec<Entry> {
     entries
 }
 
+/// In a file of samples the last number is always the distance. Elsewhere it is only if the line
+/// is no board with it.
 fn entry(line: usize, text: &str, size: Option<Size>, has_distances: bool) -> Entry {
     let board = Board::parse(text, size);
-    if board.is_err()
-        && let Ok(rows) = rows(text)
-        && let [tiles @ .., distance] = &rows.concat()[..]
-        // Ten cells that make a board of their own may be one, with its size left out.
-        && (has_distances || size.is_some() || tiles.len() != 9 || *distance != 9)
-        && let Ok(size) = size_of(&[tiles.to_vec()], size)
+    // Ten cells that make a board of their own may be one, with its size left out.
+    let unsized_board = size.is_none() && Board::parse(text, Size::new(5, 2).ok()).is_ok();
+    if (has_distances || (board.is_err() && !unsized_board))
+        && let Ok(mut rows) = rows(text)
+        && let Some(distance) = rows.last_mut().and_then(Vec::pop)
     {
-        return Entry { line, board: Board::new(size, tiles), distance: Some(*distance) };
+        rows.retain(|row| !row.is_empty());
+        match size_of(&rows, size).and_then(|size| Board::new(size, &rows.concat())) {
+            Err(_) if !has_distances => {}
+            shorter => return Entry { line, board: shorter, distance: Some(distance) },
+        }
     }
     Entry { line, board, distance: None }
 }

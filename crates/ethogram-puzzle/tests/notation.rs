@@ -51,7 +51,7 @@ fn an_unsolvable_board_is_told_of_the_other_goal() {
 #[test]
 fn a_file_keeps_its_good_boards() {
     let entries = read_boards(
-        "# mine\n1 2 3 4 5 6 7 0 8 1\n1 2 3\n1 2 3 0\n1 2 0 3\n\n1 2 3\n4 5 6\n7 8 0\n\n0.1 seconds elapsed.\n",
+        "# mine\n1 2 3 4 5 6 7 0 8 1\n1 2 3\n1 2 3 0\n1 2 0 3\n\n1 2 3\n4 5 6\n7 8 0\n\n",
         None,
     );
     let found: Vec<_> =
@@ -60,4 +60,19 @@ fn a_file_keeps_its_good_boards() {
         found,
         [(2, true, Some(1)), (3, false, None), (4, true, None), (5, true, None), (7, true, None)]
     );
+}
+
+#[test]
+fn a_distance_is_never_taken_for_a_tile_nor_a_tile_for_a_distance() {
+    let first = |text| read_boards(text, None).remove(0);
+    assert!(first("1 2 3 4 5/6 7 0 8 8").board.unwrap_err().to_string().contains("repeated"));
+    assert!(
+        first("2 3 6 4 1 5 7 0 8\n0.1 seconds elapsed.")
+            .board
+            .unwrap_err()
+            .to_string()
+            .contains("--size")
+    );
+    assert_eq!(first("1 2 3/4 0 5 1").distance, Some(1));
+    assert!(first("1 2 3\n# middle\n4 5 6\n7 0 8").board.is_ok());
 }

@@ -56,11 +56,17 @@ pub fn assign(population: &Population, observations: &Observations) -> Result<As
 }
 
 impl Assignments {
-    /// The assignment of each case of the observations that were assigned, in file order.
+    /// The assignment of each case of the observations that were assigned, in file order. Panics
+    /// if given other observations.
     pub fn cases<'a>(
         &'a self,
         observations: &'a Observations,
     ) -> impl ExactSizeIterator<Item = Assignment> + 'a {
+        assert_eq!(
+            observations.variant_count(),
+            self.variants.len(),
+            "these observations were not assigned"
+        );
         observations.case_variants().iter().map(|&variant| self.variants[variant as usize])
     }
 

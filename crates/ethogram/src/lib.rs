@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod assign;
+mod attributes;
 mod error;
 mod fit;
 mod names;
@@ -9,6 +10,7 @@ mod overview;
 mod vectors;
 
 pub use assign::{Assignment, Assignments, assign};
+pub use attributes::{Attribute, AttributeRow, Interval};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};

@@ -1,16 +1,16 @@
-use ethogram_graph::Population;
+use ethogram_graph::{Actions, Contrasts, Population};
 
-/// A short, unique name for each type, made of what sets it apart.
+/// A short, unique name for each fitted type: the strongest mark that no larger type is named by.
 pub(crate) fn distinguishing(population: &Population) -> Vec<String> {
     if population.types().len() == 1 {
         return vec!["everyone".to_owned()];
     }
-    let mut names: Vec<String> = Vec::new();
-    for kind in 0..population.types().len() {
-        let marks = marks(population, kind);
-        let longer = (1..=marks.len().min(2)).map(|count| marks[..count].join(" + "));
-        let numbered = (kind + 1..).map(|number| format!("type {number}"));
-        let mut candidates = longer.chain(marks.iter().cloned()).chain(numbered);
+    let (whole, mut names) = (population.pooled_graph(), Vec::<String>::new());
+    for kind in population.types() {
+        let marks =
+            marks(Contrasts { own: kind.model.graph(), whole: &whole }, population.actions());
+        let mut candidates =
+            marks.into_iter().chain((names.len() + 1..).map(|number| format!("type {number}")));
         names.extend(candidates.find(|name| !name.trim().is_empty() && !names.contains(name)));
     }
     names
@@ -18,20 +18,19 @@ pub(crate) fn distinguishing(population: &Population) -> Vec<String> {
 
 /// The actions that a type takes clearly more often than the others, then such transitions. Types
 /// that take the same actions in another order have only the latter.
-fn marks(population: &Population, kind: usize) -> Vec<String> {
+fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
     const LONGEST: usize = 32;
-    let actions = population.actions();
     let short = |name: &str| match name.char_indices().nth(LONGEST) {
         Some((cut, _)) => format!("{}…", name[..cut].trim_end()),
         None => name.to_owned(),
     };
-    let transitions = population.transition_contrasts(kind);
+    let transitions = contrasts.transitions();
     let least = 0.5 * transitions.first().map_or(0.0, |best| best.strength);
-    let clear = population
-        .action_contrasts(kind)
+    let clear = contrasts
+        .actions()
         .into_iter()
         .filter(|mark| mark.strength >= least && mark.inside >= 1.5 * mark.outside);
-    let transitions = transitions.iter().take(4).map(|mark| match mark.what {
+    let transitions = transitions.iter().take(8).map(|mark| match mark.what {
         (Some(from), Some(to)) => {
             format!("{} → {}", short(actions.name(from)), short(actions.name(to)))
         }

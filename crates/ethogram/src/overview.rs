@@ -1,10 +1,10 @@
 use ethogram_classify::{accuracy, adjusted_mutual_information};
-use ethogram_graph::{Graph, Observations, Population};
+use ethogram_graph::{Contrasts, Graph, Observations, Population};
 use ethogram_magic::{cluster_graphs, observation_graph};
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::Assignments;
+use crate::{Assignments, Attribute, attributes};
 
 /// Who the types are, in plain data.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -12,6 +12,8 @@ use crate::Assignments;
 pub struct Overview {
     /// In the population's order.
     pub types: Vec<TypeOverview>,
+    /// How the types differ in the cases' attributes.
+    pub attributes: Vec<Attribute>,
     /// How well the types agree with the log's labels, if it has any.
     pub labels: Option<LabelScore>,
 }
@@ -60,7 +62,8 @@ pub struct LabelScore {
     pub adjusted_mutual_information: f64,
 }
 
-/// Describes each type by the observations that were assigned to it.
+/// Describes each type by the observations that were assigned to it. Panics if the assignments
+/// are of other observations.
 pub fn overview(
     population: &Population,
     observations: &Observations,
@@ -69,7 +72,9 @@ pub fn overview(
     const DIFFERENCES: usize = 4;
     let clusters: Vec<u32> =
         assignments.variants.iter().map(|assignment| assignment.kind).collect();
-    let graphs = cluster_graphs(observations, &clusters);
+    let mut graphs = cluster_graphs(observations, &clusters);
+    graphs.resize(population.types().len(), Graph::default());
+    let whole = Graph::merge(&graphs);
     let describe = |kind: usize| {
         let members: Vec<usize> =
             (0..clusters.len()).filter(|&variant| clusters[variant] as usize == kind).collect();
@@ -77,12 +82,14 @@ pub fn overview(
         let cases: u64 = variants().map(|variant| u64::from(variant.count)).sum();
         let events: u64 =
             variants().map(|variant| u64::from(variant.count) * variant.actions.len() as u64).sum();
-        let typical =
-            graphs.get(kind).and_then(|graph| typical(observations, members.clone(), cases, graph));
+        let typical = typical(observations, members.clone(), cases, &graphs[kind]);
         let typical =
             typical.and_then(|variant| observations.cases().find(|case| case.variant == variant));
-        let name = |node| population.actions().node_name(node).map(str::to_owned);
-        let differences = population.transition_contrasts(kind).into_iter().take(DIFFERENCES);
+        let name = |node| observations.actions().node_name(node).map(str::to_owned);
+        let differences = Contrasts { own: &graphs[kind], whole: &whole }
+            .transitions()
+            .into_iter()
+            .take(DIFFERENCES);
         TypeOverview {
             name: population.types()[kind].name.clone(),
             cases,
@@ -104,15 +111,21 @@ pub fn overview(
                 .collect(),
         }
     };
+    let found: Vec<u32> =
+        assignments.cases(observations).map(|assignment| assignment.kind).collect();
+    let attributes = observations
+        .attributes()
+        .iter()
+        .map(|column| attributes::describe(column, &found, graphs.len()))
+        .collect();
     let labels = observations.labels().filter(|labels| labels.values().len() > 1).map(|labels| {
-        let found: Vec<u32> =
-            assignments.cases(observations).map(|assignment| assignment.kind).collect();
         let (accuracy, information) =
             (accuracy(labels.codes(), &found), adjusted_mutual_information(labels.codes(), &found));
         LabelScore { accuracy, adjusted_mutual_information: information }
     });
     Overview {
         types: (0..population.types().len()).into_par_iter().map(describe).collect(),
+        attributes,
         labels,
     }
 }

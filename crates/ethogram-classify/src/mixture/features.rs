@@ -57,6 +57,10 @@ impl Features {
         self.edges().len() + self.action_count + 1
     }
 
+    pub(super) fn is_transition(&self, feature: u32) -> bool {
+        (feature as usize) < self.edges().len()
+    }
+
     fn of_destination(&self, to: Node) -> u32 {
         (self.edges().len() + node_index(to)) as u32
     }
@@ -107,11 +111,7 @@ impl Features {
         });
         for index in 0..profiles.len() {
             for (feature, value) in profiles.row_mut(index) {
-                let weight = if (*feature as usize) < self.edges().len() {
-                    1.0
-                } else {
-                    Self::ACTION_WEIGHT
-                };
+                let weight = if self.is_transition(*feature) { 1.0 } else { Self::ACTION_WEIGHT };
                 *value = weight * if *value > 1.0 { 1.0 + value.ln() } else { 1.0 };
             }
         }

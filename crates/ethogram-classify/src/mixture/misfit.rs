@@ -48,10 +48,7 @@ pub(super) fn misfit(observations: &Observations, members: &[Member]) -> f64 {
     let memory = gain(&mut steps, |step| step.before, cases, chance);
     // Copies of a variant are separate individuals who did the same, so only one copy is counted.
     let individuals = gain(&mut steps, |step| step.member.variant, |_| 1.0, chance);
-    tracing::debug!(
-        memory = (memory - CHANCE) / total,
-        individuals = (individuals - CHANCE) / total
-    );
+
     ((memory.max(individuals) - CHANCE) / total).max(0.0)
 }
 

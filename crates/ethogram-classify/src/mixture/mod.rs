@@ -2,6 +2,7 @@
 //! really behave like one chain. If they do, that is the best classifier there is. If they do not,
 //! likelihood would group them by their quirks, so they are compared by their profiles instead.
 
+mod branches;
 mod count;
 mod em;
 mod evidence;
@@ -9,7 +10,7 @@ mod features;
 mod misfit;
 mod search;
 
-use ethogram_graph::{Cancelled, MAX_TYPES, Observations, Progress};
+use ethogram_graph::{Cancelled, Observations, Progress};
 use serde::{Deserialize, Serialize};
 
 use count::{Ladder, READABLE};
@@ -53,9 +54,18 @@ pub(crate) struct Mixture {
 
 /// Chains are trusted while what they miss is under this share of what the types explain.
 const TOLERATED_MISFIT: f64 = 0.2;
+/// The evidence for twelve types over that for six, if it is still rising steadily.
+const STEADY_RISE: f64 = 1.5;
 /// The weight of every observation's profile while types are sought, in events. More would let
 /// types form around details; much less would blur them into one.
-const PROFILE_LENGTH: f32 = 12.0;
+const PROFILE_LENGTH: f32 = 10.0;
+const COARSE_LENGTH: f32 = 6.0;
+const COARSE_ACTION_WEIGHT: f32 = 0.4;
+
+/// The sizes of the samples that are searched, in nonzero counts.
+const QUICK_ENTRIES: usize = 400_000;
+const MOST_ENTRIES: usize = 3_000_000;
+const ENTRIES_A_FEATURE: usize = 30;
 
 impl Mixture {
     pub(crate) fn fit(
@@ -66,17 +76,23 @@ impl Mixture {
     ) -> Result<Self, Cancelled> {
         let features = Features::of(observations);
         let counts = features.counts(observations, |action| action);
-        let search = Search {
+        let search = |entries| Search {
             observations,
             features: &features,
-            sample: sample(&counts, types, seed),
+            sample: sample(&counts, entries, types, seed),
             seed,
             progress,
         };
-        let found = match search.chains(types)? {
-            Some(found) => found,
-            None => search.profiles(types)?,
-        };
+        // Real logs show their misfit in a small sample. Chains over many actions need a larger one.
+        let (quick, thorough) =
+            (search(QUICK_ENTRIES), (ENTRIES_A_FEATURE * features.count()).min(MOST_ENTRIES));
+        let mut found = quick.chains(types)?;
+        if found.is_some()
+            && thorough.min(counts.entry_count()) > 2 * quick.sample.rows.entry_count()
+        {
+            found = search(thorough).chains(types)?;
+        }
+        let found = found.map_or_else(|| quick.profiles(types), Ok)?;
         let Found { view, counts: start, evidence } = found;
         let (rows, counts) = match view {
             View::Chain => {
@@ -101,12 +117,15 @@ impl Mixture {
 }
 
 /// The search runs on a sample, and only its result is converged on the whole log.
-fn sample(counts: &Sparse, types: Option<usize>, seed: u64) -> Part {
-    const MOST_ENTRIES: usize = 400_000;
-    let rows = types.map_or(20_000, |types| 5000 + 500 * types);
-    let affordable = MOST_ENTRIES * counts.len() / counts.entry_count().max(1);
+fn sample(counts: &Sparse, entries: usize, types: Option<usize>, seed: u64) -> Part {
+    let affordable = entries * counts.len() / counts.entry_count().max(1);
+    let enough = if entries == QUICK_ENTRIES {
+        types.map_or(20_000, |types| 5000 + 500 * types)
+    } else {
+        affordable
+    };
     counts.sample(
-        rows.min(affordable).max(100 * types.unwrap_or(READABLE)),
+        enough.min(affordable).max(100 * types.unwrap_or(READABLE)),
         &mut stream(seed, u64::MAX),
     )
 }
@@ -147,12 +166,16 @@ impl Search<'_> {
             return Ok(found(&fit, None).filter(|_| trusted));
         }
         let mut ladder = Ladder::new(&data, &judge);
-        for most in [READABLE, MAX_TYPES.min(4 * READABLE)] {
-            ladder.climb(&data, most, &judge, self.seed)?;
-            let peak = ladder.peak();
-            if !self.chains_hold(&data, ladder.fit(peak), ladder.gain(peak)) {
+        ladder.climb(&data, READABLE, &judge, self.seed)?;
+        if ladder.peak() == READABLE {
+            // Many distinct chains each bring much. Returns that dwindle without end mark a real log.
+            if ladder.gain(READABLE) < STEADY_RISE * ladder.gain(READABLE / 2) {
                 return Ok(None);
             }
+            ladder.climb(&data, 4 * READABLE, &judge, self.seed)?;
+        }
+        if !self.chains_hold(&data, ladder.fit(ladder.peak()), ladder.gain(ladder.peak())) {
+            return Ok(None);
         }
         let peak = ladder.peak();
         Ok(found(ladder.fit(peak), Some(explain(&ladder, data.cases, peak == 4 * READABLE))))
@@ -167,7 +190,14 @@ impl Search<'_> {
         let explained = gain / data.prior.totals.iter().map(|&total| f64::from(total)).sum::<f64>();
         let misfit = misfit(self.observations, &members);
         tracing::debug!(types = fit.counts.types(), explained, misfit, "tested the chains");
+        let branching = |kind: u32| {
+            branches::has_branches(
+                self.observations,
+                &members.iter().filter(|member| member.kind == kind).collect::<Vec<_>>(),
+            )
+        };
         misfit <= TOLERATED_MISFIT * explained.max(0.0)
+            && !(0..fit.counts.types() as u32).any(branching)
     }
 
     /// The mixture of profiles.
@@ -200,7 +230,26 @@ impl Search<'_> {
                 (types, Some(explain(&ladder, data.cases, types < peak)))
             }
         };
-        let fit = search::fit_exactly(&data, types, 32, self.seed)?;
+        // Broad groups are sought first, in shorter profiles that lean on the order of actions.
+        let mut rows = data.rows;
+        for index in 0..rows.len() {
+            let actions = rows.row_mut(index).iter_mut().filter(|(feature, _)| {
+                !self.features.is_transition(feature_ids[*feature as usize])
+            });
+            actions.for_each(|(_, value)| *value *= COARSE_ACTION_WEIGHT);
+        }
+        let coarse = self.data(rescaled(rows, |_| COARSE_LENGTH), &feature_ids, View::Profile);
+        let mut fit = search::fit_exactly(&coarse, types, 32, self.seed)?;
+        // If the groups are too fine to be seen so, they have blurred into each other.
+        let winners = coarse.winners(&fit.counts);
+        if !(0..types as u32).all(|kind| winners.iter().any(|winner| winner.cluster == kind)) {
+            let fine = self.data(
+                rescaled(coarse.rows, |_| 4.0 * PROFILE_LENGTH),
+                &feature_ids,
+                View::Profile,
+            );
+            fit = search::fit_exactly(&fine, types, 32, self.seed)?;
+        }
         Ok(Found {
             view: View::Profile,
             counts: fit.counts.spread(&feature_ids, self.features.count()),

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::em::{Counts, Data, Fit};
 use super::evidence::evidence;
-use crate::linear::{first_max, stream};
+use crate::linear::{LANES, first_max, stream};
 
 /// Nats a case. Candidates are compared roughly, and only the winner is converged closely.
 const ROUGHLY: f64 = 1e-3;
@@ -30,7 +30,6 @@ pub(super) fn race(data: &Data, types: usize, starts: usize, seed: u64) -> Resul
 
 /// The fit with the `more` types split in two that gain the most by it.
 pub(super) fn split(data: &Data, fit: &Fit, more: usize, seed: u64) -> Result<Fit, Cancelled> {
-    const SAMPLE: usize = 2500;
     const STARTS: usize = 4;
     let winners = data.winners(&fit.counts);
     let halve = |kind: usize| {
@@ -40,8 +39,9 @@ pub(super) fn split(data: &Data, fit: &Fit, more: usize, seed: u64) -> Result<Fi
             return Ok(None);
         }
         let seed = seed.wrapping_mul(1009).wrapping_add((fit.counts.types() * 257 + kind) as u64);
-        let (sample, ids) =
-            members.0.part(members.0.rows.sample(SAMPLE, &mut stream(seed, u64::MAX)));
+        let (sample, ids) = members.0.part(
+            members.0.rows.sample(members.0.rows.features.max(2500), &mut stream(seed, u64::MAX)),
+        );
         let halves = race(&sample, 2, STARTS, seed)?;
         let gain = (evidence(&sample, &halves) - evidence(&sample, &sample.single()))
             * members.0.cases
@@ -89,8 +89,13 @@ pub(super) fn fit_exactly(
     if types == 1 {
         return Ok(data.single());
     }
-    let mut fit = data.converge(&race(data, types, starts, seed)?.counts, 40, CLOSELY)?;
-    for round in 0..types as u64 {
+    // The work of a step, in vector operations. Many types over many features get fewer tries.
+    const AFFORDABLE: usize = 30_000_000;
+    let tries =
+        AFFORDABLE / ((data.rows.entry_count() + 8 * data.rows.features) * types.div_ceil(LANES));
+    let mut fit =
+        data.converge(&race(data, types, starts.min(tries.max(1)), seed)?.counts, 40, CLOSELY)?;
+    for round in 0..types.min(tries) as u64 {
         let grown = split(data, &fit, 1, seed.wrapping_add(round))?;
         if grown.counts.types() == types {
             break;

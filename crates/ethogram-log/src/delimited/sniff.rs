@@ -37,7 +37,13 @@ pub(super) fn sniff(
     let named = [&options.case, &options.action, &options.time, &options.steps];
     let table = match options.format {
         Some(format) => format == Format::Table,
-        None => named.iter().any(|name| name.is_some()) || sample.could_be_table(),
+        None if named.iter().any(|name| name.is_some()) => true,
+        None => {
+            sample.could_be_table()
+                && !(sample.separator.0 == b' '
+                    && sample.rows.first().is_some_and(is_comment)
+                    && sample.check_lines().is_err())
+        }
     };
     if table {
         return sample.table(first_full_row(&sample.rows), options);
@@ -79,6 +85,15 @@ impl Sample {
                 sample.next_lines.push(records.line());
             }
         }
+        // R writes row names with no heading above them.
+        if let [top, rows @ ..] = &mut sample.rows[..]
+            && rows.len() > 1
+            && rows
+                .iter()
+                .all(|row| row.cells.len() == top.cells.len() + 1 && time::is_number(&row.cells[0]))
+        {
+            top.cells.insert(0, Vec::new());
+        }
         sample
     }
 
@@ -98,7 +113,7 @@ impl Sample {
             .cells
             .iter()
             .filter(|name| !name.is_empty())
-            .all(|name| repeated(name) > 0);
+            .any(|name| repeated(name) > 0);
         2 * matching >= rows.len() || (self.separator.0 != b' ' && !chance)
     }
 
@@ -128,14 +143,12 @@ impl Sample {
     fn check_lines(&self) -> Result<(), Error> {
         let is_title = |index: &usize| {
             let row = &self.rows[*index];
-            let comment =
-                [&b"#"[..], b"%", b"//"].iter().any(|mark| row.cells[0].starts_with(mark));
             let apart = self.rows[index + 1].line > self.next_lines[*index];
             let prose = row.width() == 1 && row.cells[0].contains(&b' ');
             let above_markers = !is_marked(row) && self.rows[index + 1..].iter().all(is_marked);
             let spaceless =
                 || !self.rows[index + 1..].iter().flat_map(|r| &r.cells).any(|c| c.contains(&b' '));
-            (comment || apart || above_markers || (prose && spaceless()))
+            (is_comment(row) || apart || above_markers || (prose && spaceless()))
                 && self.is_foreign(row, index + 1)
         };
         let top = self.rows.len().saturating_sub(2).min(20);
@@ -154,7 +167,23 @@ impl Sample {
             .iter()
             .flat_map(|row| &row.cells)
             .for_each(|cell| *uses.entry(cell).or_default() += 1);
-        if self.rows.len() >= 5 && self.rows.iter().all(|row| uses[&row.cells[0][..]] == 1) {
+        let decorated = |row: &&Row| {
+            row.cells
+                .iter()
+                .any(|cell| ["->", "=>", ">", "→"].iter().any(|arrow| cell == arrow.as_bytes()))
+                || row.cells[0].starts_with(b"['")
+        };
+        if let Some(row) = self.rows.iter().find(decorated) {
+            let cause = "arrows, brackets and apostrophes would be read as part of the actions; separate the actions by commas alone, or keep them with --input lines";
+            return Err(Cause::Choice(cause.into()).at(row.line));
+        }
+        let numbered = self
+            .rows
+            .iter()
+            .all(|row| row.cells[0].last().is_some_and(u8::is_ascii_digit) && !is_marked(row));
+        if self.rows.len() >= if numbered { 3 } else { 5 }
+            && self.rows.iter().all(|row| uses[&row.cells[0][..]] == 1)
+        {
             let cause = "each line begins with a field of its own, like a case id; add a header and use \
                          --case with --steps, or take it for an action with --input lines";
             return Err(Cause::Choice(cause.into()).at(self.rows[0].line));
@@ -166,4 +195,8 @@ impl Sample {
 fn is_marked(row: &Row) -> bool {
     let text = |index: usize| str::from_utf8(&row.cells[index]).unwrap_or("");
     start_label(text(0)).is_some() && text(row.width() - 1).eq_ignore_ascii_case("end")
+}
+
+fn is_comment(row: &Row) -> bool {
+    [&b"#"[..], b"%", b"//"].iter().any(|mark| row.cells[0].starts_with(mark))
 }

@@ -12,12 +12,12 @@ const CASE: &str =
     "case caseid casekey caseidentifier casenumber caseno casename trace traceid processinstanceid";
 const SESSION: &str = "session sessionid gasessionid visitid";
 const VISITOR: &str = "amplitudeid distinctid userpseudoid";
-const USER: &str = "user userid";
-const SUBJECT: &str = "anonymousid deviceid personid customerid clientid player playerid patient patientid \
-                       agentid studentid visitorid orderid ticketid matchid gameid sequenceid";
-const CASES: Names = &["caseconceptname", CASE, SESSION, VISITOR, USER, SUBJECT, "id"];
+/// A user beside an order may be who did the work, so neither wins.
+const SUBJECT: &str = "user userid personid customerid player playerid patient patientid studentid orderid ticketid matchid gameid sequenceid";
+const DEVICE: &str = "anonymousid deviceid clientid visitorid agentid";
+const CASES: Names = &["caseconceptname", CASE, SESSION, VISITOR, SUBJECT, DEVICE, "id"];
 /// With a session gap, the whole stream of a user is wanted.
-const STREAMS: Names = &["caseconceptname", CASE, VISITOR, USER, SUBJECT, SESSION, "id"];
+const STREAMS: Names = &["caseconceptname", CASE, VISITOR, SUBJECT, DEVICE, SESSION, "id"];
 const ACTIONS: Names = &[
     "conceptname",
     "action actionname activity activityname activityen eventname",
@@ -49,12 +49,16 @@ pub(crate) fn find_header(rows: &[Row], options: &Options) -> Option<usize> {
 pub(crate) struct Header {
     pub(super) names: Vec<String>,
     keys: Vec<String>,
+    rare: Vec<bool>,
     line: u64,
 }
 
 fn key(name: &str) -> String {
-    // Product analytics nest their ids and times.
-    let name = name.strip_prefix("properties.").unwrap_or(name);
+    // Mixpanel nests its own two fields among the customer's.
+    let name = name
+        .strip_prefix("properties.")
+        .filter(|own| ["distinct_id", "time"].contains(own))
+        .unwrap_or(name);
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
@@ -62,14 +66,42 @@ impl Header {
     pub(super) fn new(row: &Row) -> Result<Self, Error> {
         let names = text::decode(row.cells.iter().map(Vec::as_slice))?;
         let keys = names.iter().map(key).collect();
-        Ok(Self { names: names.iter().map(str::to_owned).collect(), keys, line: row.line })
+        Ok(Self {
+            names: names.iter().map(str::to_owned).collect(),
+            keys,
+            rare: Vec::new(),
+            line: row.line,
+        })
+    }
+
+    /// Passes over columns that are mostly empty in `rows` when guessing roles, as long as the
+    /// case and the action can still be found.
+    pub(super) fn preferring_full(self, rows: &[Row]) -> Self {
+        let rare = |column: usize| {
+            2 * rows.iter().filter(|row| !row.cell(column).is_empty()).count() < rows.len()
+        };
+        let full = Self { rare: (0..self.names.len()).map(rare).collect(), ..self };
+        if full.best(CASES).is_empty() || full.best(ACTIONS).is_empty() {
+            Self { rare: Vec::new(), ..full }
+        } else {
+            full
+        }
+    }
+
+    /// Whether a column was taken for the case only because it is called `id`.
+    pub(super) fn is_bare_id(&self, column: usize) -> bool {
+        self.keys[column] == "id"
     }
 
     /// The columns in the best group of `names` that has any.
     pub(super) fn best(&self, names: Names) -> Vec<usize> {
         let matching =
             |group: &&str| self.matching(|key, _| group.split(' ').any(|name| name == key));
-        names.iter().map(matching).find(|columns| !columns.is_empty()).unwrap_or_default()
+        let full = |mut columns: Vec<usize>| {
+            columns.retain(|&column| self.rare.get(column) != Some(&true) || names == LIFECYCLES);
+            columns
+        };
+        names.iter().map(matching).map(full).find(|columns| !columns.is_empty()).unwrap_or_default()
     }
 
     fn matching(&self, test: impl Fn(&str, &str) -> bool) -> Vec<usize> {

@@ -34,7 +34,7 @@ impl Layout {
         let Some((top, rows)) = rows.split_first() else {
             return Err(Cause::Empty(": the file is empty".into()).into());
         };
-        let header = Header::new(top)?;
+        let header = Header::new(top)?.preferring_full(rows);
         let mut case = header.case(options)?;
         let (actions, order) = if let Some(steps) = &options.steps {
             let steps = header.steps(steps)?;
@@ -45,6 +45,14 @@ impl Layout {
             let (Some(action), false) = (action, case.is_empty()) else {
                 return Err(missing(&header, case.is_empty(), action.is_none(), options));
             };
+            let ids: foldhash::HashSet<_> = rows.iter().map(|row| row.cell(case[0])).collect();
+            if options.case.is_none()
+                && header.is_bare_id(case[0])
+                && rows.len() > 2
+                && ids.len() == rows.len()
+            {
+                return Err(missing(&header, true, false, options));
+            }
             if case.contains(&action) {
                 let name = header.describe(&[action]);
                 return Err(header.fault(format!(

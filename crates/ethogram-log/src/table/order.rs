@@ -46,6 +46,14 @@ impl Order {
         {
             let named =
                 header.best(DATES).into_iter().filter(|&column| table.all(column, time::is_date));
+            let days = header
+                .best(DATES)
+                .into_iter()
+                .find(|&column| !table.all(column, time::is_date) && table.varies(column));
+            if let Some(days) = days {
+                let (days, clock) = (header.describe(&[days]), header.describe(&[clock]));
+                return Err(header.fault(format!("{days} holds no dates, so {clock} cannot order the events; add dates, or keep the file's order with --time none")));
+            }
             let dates = Some(named.collect::<Vec<_>>()).filter(|dates| !dates.is_empty());
             columns.splice(..0, header.only(&dates.unwrap_or_else(|| table.dated()), "time")?);
         }
@@ -59,10 +67,29 @@ impl Order {
             };
         }
         let joined =
-            |row: &Row| columns.iter().map(|&c| row.cell(c)).collect::<Vec<_>>().join(&b' ');
+            |row: &Row| joined(&columns, |column| row.cell(column), &mut Vec::new()).to_vec();
         let values: Vec<Vec<u8>> = table.events().map(joined).collect();
         let spelling = Spelling::of(&values, options.time_format.as_deref());
         Ok(Some(Self { columns, spelling }))
+    }
+}
+
+/// The text of a row's time. Spreadsheets and data frames store a date with a midnight of its own.
+#[inline]
+pub(super) fn joined<'j, 'r: 'j>(
+    columns: &[usize],
+    cell: impl Fn(usize) -> &'r [u8],
+    buffer: &'j mut Vec<u8>,
+) -> &'j [u8] {
+    let without_midnight = |column: usize| {
+        let text = cell(column);
+        let midnight = text.windows(6).position(|part| matches!(part, b"T00:00" | b" 00:00"));
+        &text[..midnight.filter(|_| Some(&column) != columns.last()).unwrap_or(text.len())]
+    };
+    if let [only] = columns {
+        cell(*only)
+    } else {
+        super::rows::join(columns, without_midnight, b' ', buffer)
     }
 }
 
@@ -86,33 +113,44 @@ impl Table<'_> {
         // A start that never changes within a case is the case's, not the event's.
         let of_case =
             |&start: &usize| !self.varies(start) && times.iter().any(|&time| self.varies(time));
-        let whole_days = |&start: &usize| {
-            self.all(start, time::is_day) && times.iter().any(|&t| self.all(t, time::is_clock))
+        // Nor is one that is coarser than the event's own time, or no date beside one that is.
+        let exact = |&time: &usize| {
+            !self.all(time, time::is_day)
+                && (self.all(time, time::is_instant) || self.all(time, time::is_clock))
         };
-        if !starts.is_empty() && !starts.iter().all(|start| of_case(start) || whole_days(start)) {
+        let coarse = |start: &usize| !exact(start) && times.iter().any(exact);
+        if !starts.is_empty() && !starts.iter().all(|start| of_case(start) || coarse(start)) {
             return self.header.only(&starts, "time");
         }
-        if times.is_empty() {
+        let steps: Vec<usize> = self
+            .header
+            .best(STEPS)
+            .into_iter()
+            .filter(|&column| self.all(column, time::is_number))
+            .collect();
+        if times.is_empty() && steps.is_empty() {
             times = self.dated();
             if times.iter().any(|&column| self.varies(column)) || times.len() > 1 {
                 times.retain(|&column| self.varies(column));
             }
         }
-        // Whole days need the clock column beside them, whatever it is called.
+        // Whole days need the clock column beside them, which a duration is not.
         if times.iter().all(|&column| self.all(column, time::is_day)) && !times.is_empty() {
             let clocks = self.others(time::is_clock);
+            let named_so = |name: &str| {
+                ["time", "clock", "hour", "zeit", "heure", "hora", "tijd"]
+                    .iter()
+                    .any(|word| name.contains(word))
+                    && !name.contains("wait")
+            };
             let clocks = clocks
                 .into_iter()
-                .filter(|&c| !self.header.names[c].to_lowercase().contains("dur"));
+                .filter(|&column| named_so(&self.header.names[column].to_lowercase()));
             times = Some(clocks.collect::<Vec<_>>())
                 .filter(|clocks| !clocks.is_empty())
                 .unwrap_or(times);
         }
-        if times.is_empty() {
-            times = self.header.best(STEPS);
-            times.retain(|&column| self.all(column, time::is_number));
-        }
-        self.header.only(&times, "time")
+        self.header.only(if times.is_empty() { &steps } else { &times }, "time")
     }
 
     /// The sample's rows that are events.

@@ -1,6 +1,6 @@
 use super::layout::{Actions, Layout};
 use crate::events::{Batch, Stage};
-use crate::{Error, Reason};
+use crate::{Cause, Error, Reason};
 
 /// Turns a table's rows into a batch of events.
 pub(crate) struct Rows<'a> {
@@ -33,6 +33,13 @@ impl<'a> Rows<'a> {
                     Some(if blank() { Reason::Blank } else { Reason::NoAction })
                 } else if layout.case.iter().all(|&part| cell(part).is_empty()) {
                     Some(Reason::NoCase)
+                } else if action.ends_with(b"--") && id.ends_with(b"--") {
+                    Some(Reason::Blank)
+                } else if action.len() > 3
+                    && action == layout.header_cells[layout.case[0]]
+                    && id == layout.header_cells[column]
+                {
+                    return Err(Cause::Malformed("this header has its columns in another order than the first; give the parts as separate files".into()).at(line));
                 } else {
                     let named =
                         action.len() >= layout.header_cells[column].len() && is_name(column);
@@ -75,7 +82,7 @@ impl<'a> Rows<'a> {
             match instant {
                 Some(instant) => batch.times.push_instant(instant),
                 None => batch.times.push(
-                    join(&order.columns, &cell, b' ', joined),
+                    super::order::joined(&order.columns, &cell, joined),
                     &order.spelling,
                     line,
                 )?,
@@ -96,7 +103,7 @@ impl<'a> Rows<'a> {
 }
 
 #[inline]
-fn join<'j, 'r: 'j>(
+pub(super) fn join<'j, 'r: 'j>(
     columns: &[usize],
     cell: impl Fn(usize) -> &'r [u8],
     between: u8,

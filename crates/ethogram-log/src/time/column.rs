@@ -122,6 +122,9 @@ fn unreadable(cell: &[u8], spelling: &Spelling) -> Cause {
         Spelling::Given(format) => {
             format!("the time {value} does not fit --time-format {format:?}")
         }
+        Spelling::Dates if cell.contains(&b'E') && super::is_number(cell) => format!(
+            "the time {value} has lost its last digits, as happens in a spreadsheet; export it again"
+        ),
         Spelling::Dates => format!(
             "cannot read {value} as a date from 1678 to 2261; correct it, or give --time-format"
         ),

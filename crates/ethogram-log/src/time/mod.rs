@@ -29,6 +29,11 @@ pub(crate) fn is_day(cell: &[u8]) -> bool {
     !is_number(cell) && date::parse(cell).is_some_and(midnight)
 }
 
+/// Whether a cell is a date or an epoch number.
+pub(crate) fn is_instant(cell: &[u8]) -> bool {
+    is_date(cell) || number::epoch(cell).is_some()
+}
+
 /// Whether a cell is a time of day alone.
 pub(crate) fn is_clock(cell: &[u8]) -> bool {
     date::parse_clock(cell).is_some()

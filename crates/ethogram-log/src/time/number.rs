@@ -33,8 +33,8 @@ pub(super) fn epoch(cell: &[u8]) -> Option<i64> {
         12 | 13 => 1_000_000,
         15 | 16 => 1000,
         18 | 19 => 1,
-        // A spreadsheet writes `1.7E+09`.
-        1 if cell.len() > 1 => {
+        // With fewer digits, as in a spreadsheet's `1.70410E+15`, the seconds are lost.
+        1 if cell.len() >= "1.704100000E9".len() => {
             return parse(cell)
                 .filter(|&v| v >= 1e8)
                 .and_then(|v| epoch(format!("{v:.6}").as_bytes()));

@@ -41,11 +41,27 @@ impl Spelling {
         let compact = |value: &&Vec<u8>| {
             (value.starts_with(b"19") || value.starts_with(b"20")) && date::parse(value).is_some()
         };
+        // These are no step numbers: `31012024`, or an epoch number that a spreadsheet has rounded.
+        let year_last = |value: &&Vec<u8>| {
+            matches!(
+                value[..],
+                [b'0'..=b'3', _, b'0'..=b'3', _, b'1', b'9', _, _]
+                    | [b'0'..=b'3', _, b'0'..=b'3', _, b'2', b'0', _, _]
+            )
+        };
+        let rounded = |value: &&Vec<u8>| {
+            value.contains(&b'E')
+                && number::epoch(value).is_none()
+                && number::parse(value) > Some(1e8)
+        };
         if dates >= numbers.len().max(clocks) {
             Self::Dates
         } else if clocks >= numbers.len() {
             Self::Clocks
-        } else if numbers.iter().all(compact) {
+        } else if numbers.iter().all(compact)
+            || numbers.iter().all(year_last)
+            || numbers.iter().all(rounded)
+        {
             Self::Dates
         } else if 2 * numbers.iter().filter(|value| number::epoch(value).is_some()).count()
             > numbers.len()

@@ -193,3 +193,20 @@ fn labels_context_and_attributes_follow_their_events() {
         read_with(&options, log.replace("2,,x", "2,,y")).unwrap().observations.labels().is_none()
     );
 }
+
+#[test]
+fn a_column_that_only_looks_like_the_case_or_action_is_not_taken() {
+    refused(
+        "Order ID,Activity,User\no1,Create,ann\no1,Ship,bob\n",
+        &["\"Order ID\", \"User\"", "--case"],
+    );
+    refused("id,action\n1,a\n2,b\n3,a\n", &["--case"]);
+    assert_eq!(shown("user_id,session_id,event,action\n1,,a,\n1,9,b,x\n1,,c,\n"), "1: a b c");
+    refused("activity,case\nA,1\ncase,activity\n2,A\n", &["line 3", "another order"]);
+}
+
+#[test]
+fn tables_from_r_and_markdown_are_read() {
+    assert_eq!(shown("\"case\" \"action\"\n\"1\" \"c\" \"a\"\n\"2\" \"c\" \"b\"\n"), "c: a b");
+    assert_eq!(shown("| case | action |\n|---|---|\n| c | a |\n"), "c: a");
+}

@@ -130,3 +130,23 @@ fn a_gap_cuts_a_stream_into_sessions() {
         "1#1: a; 1#2: b"
     );
 }
+
+#[test]
+fn other_dates_do_not_reorder_the_events() {
+    for (header, first, second) in [
+        ("time,start_date", "1700000000,2024-02-02", "1700000001,2024-01-01"),
+        ("start,timestamp", "5,2024-01-01 09:00", "2,2024-01-01 10:00"),
+        ("date,wait", "2024-01-01,00:30:00", "2024-01-01,00:10:00"),
+        ("due,step", "2024-02-02,1", "2024-01-01,2"),
+        ("date,time", "2024-01-01T00:00:00.000,11:05:00", "2024-01-02 00:00:00,10:00:00"),
+    ] {
+        assert_eq!(
+            shown(format!("case,action,{header}\n1,a,{first}\n1,b,{second}\n")),
+            "1: a b",
+            "{header}"
+        );
+    }
+    refused("case,action,day,time\n1,a,1,12:00\n1,b,2,09:00\n", &["\"day\"", "--time none"]);
+    refused(timed(&["1.70410E+15", "1.70410E+15"]), &["lost its last digits"]);
+    refused(timed(&["31012024", "01022024"]), &["--time-format"]);
+}

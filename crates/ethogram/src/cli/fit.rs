@@ -1,15 +1,17 @@
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
+use ethogram::log::Options;
 use ethogram::output::Staging;
-use ethogram::{Fit, Method, Overview, Settings, TypeOverview};
+use ethogram::{Fit, Method, Settings};
 use serde_json::json;
 
 use crate::files::{self, Destination};
 use crate::input::Input;
-use crate::terminal::{counted, note, printable, with_progress};
+use crate::terminal::{note, with_progress};
+use crate::types::print_types;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -25,6 +27,9 @@ pub(crate) struct Args {
     /// Also writes each case's MAGIC CLASS vector, as CSV
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
+    /// Shows how the types differ in these columns, which are never used for fitting
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    describe: Vec<String>,
     /// The folder to write [default: a new one, named after the log]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -74,7 +79,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let vectors =
         args.vectors.as_ref().map(|path| Destination::claim(path, args.force)).transpose()?;
 
-    let log = args.input.read(&args.input.options())?;
+    let log =
+        args.input.read(&Options { attributes: args.describe.clone(), ..args.input.options() })?;
     let observations = &log.observations;
     let fit = with_progress(|progress| ethogram::fit(observations, &settings, progress))
         .with_context(|| args.input.name())?;
@@ -120,7 +126,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let (types, labels) = (&overview.types, overview.labels);
         files::json(
             out,
-            &json!({"types": types, "labels": labels, "view": view, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
+            &json!({"types": types, "attributes": overview.attributes, "labels": labels, "view": view, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
         )
     })
 }
@@ -170,67 +176,4 @@ fn new_folder(log: &Path) -> PathBuf {
         PathBuf::from(if number == 1 { stem.to_string() } else { format!("{stem}-{number}") })
     };
     (1..).map(numbered).find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default()
-}
-
-fn print_types(
-    out: &mut dyn Write,
-    fit: &Fit,
-    overview: &Overview,
-    files: &[String],
-) -> io::Result<()> {
-    write!(out, "{}", counted(overview.types.len(), "type"))?;
-    if let Some(bandwidth) = fit.bandwidth {
-        write!(out, " at bandwidth {}", bandwidth as f32)?;
-    }
-    if fit.evidence.as_ref().is_some_and(|evidence| evidence.finer_splits) {
-        write!(out, " (finer splits exist; ask for them with --types)")?;
-    }
-    writeln!(out)?;
-    for (index, kind) in overview.types.iter().enumerate() {
-        print_type(out, index + 1, kind)?;
-    }
-    if let Some(labels) = overview.labels {
-        let (accuracy, information) = (100.0 * labels.accuracy, labels.adjusted_mutual_information);
-        writeln!(
-            out,
-            "\nAgainst the log's labels: accuracy {accuracy:.2}%, adjusted mutual information {information:.3}"
-        )?;
-    }
-    writeln!(out, "\nWrote {}", files.join(", "))
-}
-
-fn print_type(out: &mut dyn Write, number: usize, kind: &TypeOverview) -> io::Result<()> {
-    const SHOWN_ACTIONS: usize = 14;
-    writeln!(out, "\n{number}. {}", printable(&kind.name))?;
-    writeln!(
-        out,
-        "   {:.1}% ({}), {:.1} events on average",
-        100.0 * kind.share,
-        counted(kind.cases, "case"),
-        kind.mean_length
-    )?;
-    let run = |run: &[String]| {
-        if run.len() > 1 { format!("{} ×{}", run[0], run.len()) } else { run[0].clone() }
-    };
-    let mut typical: Vec<String> =
-        kind.typical.chunk_by(|a, b| a == b).take(SHOWN_ACTIONS + 1).map(run).collect();
-    if let Some(last) = typical.get_mut(SHOWN_ACTIONS) {
-        *last = format!("… ({} in all)", kind.typical.len());
-    }
-    writeln!(out, "   typical: {}", printable(&typical.join(", ")))?;
-    for (index, difference) in kind.differences.iter().enumerate() {
-        let (from, to) = (
-            difference.from.as_deref().unwrap_or("(start)"),
-            difference.to.as_deref().unwrap_or("(end)"),
-        );
-        let (label, inside, outside) =
-            (if index == 0 { "more of:" } else { "" }, difference.inside, difference.outside);
-        writeln!(
-            out,
-            "   {label:8} {} → {}: {inside:.2} a case, others {outside:.2}",
-            printable(from),
-            printable(to)
-        )?;
-    }
-    Ok(())
 }

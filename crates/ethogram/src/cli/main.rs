@@ -8,6 +8,7 @@ mod inspect;
 mod puzzle;
 mod synth;
 mod terminal;
+mod types;
 
 use std::process::ExitCode;
 

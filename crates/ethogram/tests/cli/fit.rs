@@ -84,3 +84,25 @@ fn bad_input_gets_a_cause_and_leaves_nothing() {
     desk.refuses("fit paper.txt --types 257", 2, "256");
     assert_eq!(desk.names(), ["cases.csv", "empty.csv", "header.csv", "paper.txt"]);
 }
+
+#[test]
+fn attributes_describe_the_types_and_never_shape_them() {
+    let desk = Desk::with_fixture("ward.csv");
+    let result = desk.json("fit ward.csv --describe habit,shift");
+    let row = &result["attributes"][0]["rows"][0];
+    assert_eq!(
+        (&row["value"], &row["types"][0]["value"], &row["types"][1]["value"]),
+        (&"one visit".into(), &1.0.into(), &0.0.into())
+    );
+    desk.ok("fit ward.csv --out plain");
+    assert_eq!(desk.read("ward/model.json"), desk.read("plain/model.json"));
+    desk.refuses("fit ward.csv --describe outcome", 1, "no column \"outcome\"");
+
+    desk.write(
+        "ages.csv",
+        (0..20).fold("case;action;age\n".to_owned(), |log, case| {
+            log + &format!("{case};a;{case},5\n")
+        }),
+    );
+    assert!(desk.ok("fit ages.csv --describe age").contains("10.00"));
+}

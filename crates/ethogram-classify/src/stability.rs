@@ -1,0 +1,85 @@
+use ethogram_graph::{Observations, Progress};
+use rand::seq::index;
+use rayon::prelude::*;
+
+use crate::linear::stream;
+use crate::{Error, Method, Settings, classify};
+
+/// How well each type comes back when the types are found again from other samples of the log:
+/// near 1 for a real type, and under about 0.6 for one that owes much to chance.
+///
+/// Six times, the same method finds the same number of types in a random half of the cases, and
+/// then places other cases. A type's score is the mean correlation of its membership there with
+/// that of the new type most like it. Halves hold at most 4,000 cases, so on a large log the
+/// scores are cautious. `clusters` has the type of each variant.
+pub fn stability(
+    observations: &Observations,
+    clusters: &[u32],
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Vec<f64>, Error> {
+    const ROUNDS: u64 = 6;
+    const MOST_EVENTS: usize = 60_000;
+    let types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
+    if clusters.len() != observations.variant_count() {
+        return Err(Error::Points(format!(
+            "{} types were given for {} variants",
+            clusters.len(),
+            observations.variant_count()
+        )));
+    } else if types <= 1 {
+        return Ok(vec![1.0; types]);
+    }
+    let cases = observations.case_count();
+    let half = (cases / 2)
+        .min(4000)
+        .min((MOST_EVENTS * cases / observations.event_count()).max(20 * types));
+    let round = |round: u64| {
+        let drawn = index::sample(&mut stream(settings.seed, round), cases, 2 * half).into_vec();
+        let [fitted, tested] =
+            [&drawn[..half], &drawn[half..]].map(|cases| observations.select(cases));
+        let count = Some(types.min(fitted.variant_count()));
+        let method = match settings.method {
+            Method::Mixture { .. } => Method::Mixture { types: count },
+            Method::KMeans { .. } => Method::KMeans { types: count },
+            mean_shift => mean_shift,
+        };
+        let again = match classify(
+            &fitted,
+            &Settings { method, seed: settings.seed.wrapping_add(round + 1) },
+            progress,
+        ) {
+            Err(Error::Cancelled(cancelled)) => return Err(cancelled.into()),
+            // A half that cannot be split so is no support for any type.
+            Err(_) => return Ok(vec![0.0; types]),
+            Ok(found) => found.classifier.assign(&tested, fitted.actions()),
+        };
+        let pairs = drawn[half..].iter().zip(tested.cases()).map(|(&case, same)| {
+            (clusters[observations.case(case).variant], again[same.variant].kind)
+        });
+        Ok(best_correlations(pairs, types))
+    };
+    let rounds: Vec<Vec<f64>> =
+        (0..ROUNDS).into_par_iter().map(round).collect::<Result<_, Error>>()?;
+    Ok((0..types)
+        .map(|kind| rounds.iter().map(|scores| scores[kind]).sum::<f64>() / ROUNDS as f64)
+        .collect())
+}
+
+/// For each old type, the phi coefficient with its best match. Unlike an overlap, it is near 0
+/// for two large types that share members by chance.
+fn best_correlations(pairs: impl Iterator<Item = (u32, u32)>, types: usize) -> Vec<f64> {
+    let mut both = vec![[0.0; ethogram_graph::MAX_TYPES]; types];
+    pairs.for_each(|(old, new)| both[old as usize][new as usize] += 1.0);
+    let new_sizes: Vec<f64> =
+        (0..ethogram_graph::MAX_TYPES).map(|new| both.iter().map(|row| row[new]).sum()).collect();
+    let total: f64 = new_sizes.iter().sum();
+    let best = |row: &[f64; ethogram_graph::MAX_TYPES]| {
+        let old: f64 = row.iter().sum();
+        let phi = |(both, new): (&f64, &f64)| {
+            (total * both - old * new) / (old * new * (total - old) * (total - new)).sqrt().max(1.0)
+        };
+        row.iter().zip(&new_sizes).map(phi).fold(0.0, f64::max)
+    };
+    both.iter().map(best).collect()
+}

@@ -1,0 +1,117 @@
+//! What `fit` prints.
+
+use std::io::{self, Write};
+
+use ethogram::{Attribute, Fit, Overview, TypeOverview};
+
+use crate::terminal::{counted, printable};
+
+pub(crate) fn print_types(
+    out: &mut dyn Write,
+    fit: &Fit,
+    overview: &Overview,
+    files: &[String],
+) -> io::Result<()> {
+    write!(out, "{}", counted(overview.types.len(), "type"))?;
+    if let Some(bandwidth) = fit.bandwidth {
+        write!(out, " at bandwidth {}", bandwidth as f32)?;
+    }
+    if fit.evidence.as_ref().is_some_and(|evidence| evidence.finer_splits) {
+        write!(out, " (finer splits exist; ask for them with --types)")?;
+    }
+    writeln!(out)?;
+    for (index, kind) in overview.types.iter().enumerate() {
+        print_type(out, index + 1, kind)?;
+    }
+    overview
+        .attributes
+        .iter()
+        .try_for_each(|attribute| print_attribute(out, attribute, &overview.types))?;
+    if let Some(labels) = overview.labels {
+        let (accuracy, information) = (100.0 * labels.accuracy, labels.adjusted_mutual_information);
+        writeln!(
+            out,
+            "\nAgainst the log's labels: accuracy {accuracy:.2}%, adjusted mutual information {information:.3}"
+        )?;
+    }
+    writeln!(out, "\nWrote {}", files.join(", "))
+}
+
+fn print_type(out: &mut dyn Write, number: usize, kind: &TypeOverview) -> io::Result<()> {
+    const SHOWN_ACTIONS: usize = 14;
+    writeln!(out, "\n{number}. {}", printable(&kind.name))?;
+    writeln!(
+        out,
+        "   {:.1}% ({}), {:.1} events on average",
+        100.0 * kind.share,
+        counted(kind.cases, "case"),
+        kind.mean_length
+    )?;
+    let run = |run: &[String]| {
+        if run.len() > 1 { format!("{} ×{}", run[0], run.len()) } else { run[0].clone() }
+    };
+    let mut typical: Vec<String> =
+        kind.typical.chunk_by(|a, b| a == b).take(SHOWN_ACTIONS + 1).map(run).collect();
+    if let Some(last) = typical.get_mut(SHOWN_ACTIONS) {
+        *last = format!("… ({} in all)", kind.typical.len());
+    }
+    writeln!(out, "   typical: {}", printable(&typical.join(", ")))?;
+    for (index, difference) in kind.differences.iter().enumerate() {
+        let (from, to) = (
+            difference.from.as_deref().unwrap_or("(start)"),
+            difference.to.as_deref().unwrap_or("(end)"),
+        );
+        let (label, inside, outside) =
+            (if index == 0 { "more of:" } else { "" }, difference.inside, difference.outside);
+        writeln!(
+            out,
+            "   {label:8} {} → {}: {inside:.2} a case, others {outside:.2}",
+            printable(from),
+            printable(to)
+        )?;
+    }
+    Ok(())
+}
+
+fn print_attribute(
+    out: &mut dyn Write,
+    attribute: &Attribute,
+    types: &[TypeOverview],
+) -> io::Result<()> {
+    let mut table = comfy_table::Table::new();
+    let heading = |value: &Option<String>| {
+        value.as_deref().map_or("mean".into(), |value| {
+            if value.is_empty() { "(missing)".into() } else { printable(value) }
+        })
+    };
+    table.load_preset(comfy_table::presets::NOTHING).add_row(
+        [printable(&attribute.name)]
+            .into_iter()
+            .chain(attribute.rows.iter().map(|row| heading(&row.value))),
+    );
+    for kind in 0..=types.len() {
+        let figures = attribute.rows.iter().map(|row| {
+            match row
+                .types
+                .get(kind)
+                .map_or(Some(row.overall), |figure| figure.map(|figure| figure.value))
+            {
+                None => "-".into(),
+                Some(share) if row.value.is_some() => format!("{:.1}%", 100.0 * share),
+                Some(mean) => format!("{mean:.*}", if mean.abs() < 1.0 { 4 } else { 2 }),
+            }
+        });
+        table.add_row(
+            [types.get(kind).map_or("all cases".into(), |own| {
+                format!("{}. {}", kind + 1, printable(&own.name))
+            })]
+            .into_iter()
+            .chain(figures),
+        );
+    }
+    table
+        .column_iter_mut()
+        .skip(1)
+        .for_each(|column| column.set_cell_alignment(comfy_table::CellAlignment::Right));
+    writeln!(out, "\n{}", table.trim_fmt())
+}
