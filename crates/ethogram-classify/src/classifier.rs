@@ -2,7 +2,7 @@ use ethogram_graph::{ActionId, Actions, Node, Observations, Population, node_ind
 use serde::{Deserialize, Serialize};
 
 use crate::linear::{Sparse, Table, winners};
-use crate::mixture::{Counts, Features, Prior};
+use crate::mixture::{COUNTED_TIMES, Counts, Features, Prior};
 use crate::points::nearness_bias;
 use crate::vectors::magic_rows;
 use crate::{Error, View};
@@ -164,8 +164,7 @@ impl Classifier {
             Counts { features: table, cases: self.types.iter().map(|kind| kind.cases).collect() };
         let mut scores = Prior::new(view, groups, totals).scores(&counts);
         if view == View::Profile {
-            // A profile counts each event two and a half times: in two transitions, and as an action.
-            let temper = |value: &mut f32| *value /= 2.5;
+            let temper = |value: &mut f32| *value /= COUNTED_TIMES;
             (0..counts.types()).for_each(|kind| scores.logs.column_mut(kind).for_each(temper));
             scores.bias.iter_mut().for_each(temper);
         }

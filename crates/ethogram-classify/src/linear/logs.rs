@@ -47,7 +47,7 @@ fn vector_log_shares<S: Simd>(
 /// Splits off the power of two that leaves a factor near 1, whose logarithm is 2·atanh of a
 /// small number.
 #[inline(always)]
-fn ln<S: Simd>(value: f32x8<S>) -> f32x8<S> {
+pub(super) fn ln<S: Simd>(value: f32x8<S>) -> f32x8<S> {
     let bits: i32x8<S> = value.max(f32::MIN_POSITIVE).bitcast();
     let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
     let factor: f32x8<S> = (bits - (exponent << 23)).bitcast();

@@ -141,13 +141,16 @@ impl Sparse {
         (0..count).map(|shard| boundary(shard)..boundary(shard + 1)).collect()
     }
 
-    /// The listed rows, with new weights.
+    /// The listed rows, with new weights and in another order.
     pub(crate) fn part(&self, chosen: impl IntoIterator<Item = (usize, f32)>) -> Part {
         let mut rows =
             Self { features: 0, weights: Vec::new(), offsets: vec![0], entries: Vec::new() };
         let (mut feature_ids, mut row_ids) = (Vec::new(), Vec::new());
         let mut local = vec![u32::MAX; self.features];
-        for (row, weight) in chosen.into_iter().filter(|&(_, weight)| weight > 0.0) {
+        let mut chosen: Vec<_> = chosen.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
+        // With rows in order of length, the processor can predict where each loop over one ends.
+        chosen.sort_by_cached_key(|&(row, _)| self.row(row).len());
+        for (row, weight) in chosen {
             for &(feature, value) in self.row(row) {
                 let id = &mut local[feature as usize];
                 if *id == u32::MAX {

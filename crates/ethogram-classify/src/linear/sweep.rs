@@ -98,8 +98,9 @@ fn sweep_shard<S: Simd>(
 ) -> Sums {
     let mut features = Table::zeros(table.features(), table.clusters());
     let (mut mass, mut objective) = (vec![[0.0f64; LANES]; bias.len()], 0.0);
-    let mut scores = bias.to_vec();
-    for row in range {
+    let (mut scores, first) = (bias.to_vec(), range.start);
+    let mut totals = vec![1.0; range.len().next_multiple_of(LANES)];
+    for row in range.clone() {
         let (entries, mut weight) = (rows.row(row), rows.weights[row]);
         let top = score_row(simd, entries, table, bias, &mut scores);
         objective += f64::from(weight) * f64::from(top);
@@ -111,7 +112,7 @@ fn sweep_shard<S: Simd>(
             }
             Rule::Soft => {
                 let total = exponentiate(simd, &mut scores, -top);
-                objective += f64::from(weight * total.ln());
+                totals[row - first] = total;
                 weight /= total;
             }
             Rule::Kernel(offsets) => _ = exponentiate(simd, &mut scores, offsets[row]),
@@ -131,6 +132,11 @@ fn sweep_shard<S: Simd>(
                 *cell = share.mul_add(value, f32x8::simd_from(simd, *cell)).to_array();
             }
         }
+    }
+    for (totals, weights) in totals.as_chunks().0.iter().zip(rows.weights[range].chunks(LANES)) {
+        let logs = super::logs::ln(f32x8::simd_from(simd, *totals)).to_array();
+        objective +=
+            weights.iter().zip(logs).map(|(weight, log)| f64::from(weight * log)).sum::<f64>();
     }
     Sums { features, mass: mass.as_flattened()[..table.clusters()].to_vec(), objective }
 }

@@ -34,7 +34,7 @@ impl Ladder {
         seed: u64,
     ) -> Result<(), Cancelled> {
         while self.rungs.len() < most && self.rungs.len() < self.peak() + 2 {
-            let next = split(data, &self.rungs[self.rungs.len() - 1].0, 1, seed)?;
+            let next = split(data, &self.rungs[self.rungs.len() - 1].0, seed)?;
             if next.counts.types() == self.rungs.len() {
                 break;
             }

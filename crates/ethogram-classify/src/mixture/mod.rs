@@ -59,9 +59,12 @@ const STEADY_RISE: f64 = 1.5;
 /// The weight of every observation's profile while types are sought, in events. More would let
 /// types form around details; much less would blur them into one.
 const PROFILE_LENGTH: f32 = 10.0;
+/// The same for the first, broad search, and how much of their weight actions keep there.
 const COARSE_LENGTH: f32 = 6.0;
 const COARSE_ACTION_WEIGHT: f32 = 0.4;
 
+/// A profile counts each event this often: in two transitions, and half as an action.
+pub(crate) const COUNTED_TIMES: f32 = 2.5;
 /// The sizes of the samples that are searched, in nonzero counts.
 const QUICK_ENTRIES: usize = 400_000;
 const MOST_ENTRIES: usize = 3_000_000;
@@ -88,6 +91,7 @@ impl Mixture {
             (search(QUICK_ENTRIES), (ENTRIES_A_FEATURE * features.count()).min(MOST_ENTRIES));
         let mut found = quick.chains(types)?;
         if found.is_some()
+            && types.is_none_or(|types| types <= READABLE)
             && thorough.min(counts.entry_count()) > 2 * quick.sample.rows.entry_count()
         {
             found = search(thorough).chains(types)?;
@@ -159,7 +163,10 @@ impl Search<'_> {
             Some(Found { view: View::Chain, counts, evidence })
         };
         if let Some(types) = types {
-            let fit = search::fit_exactly(&data, types, 8, self.seed)?;
+            // Where counts are thin, EM stays near its start, and only splitting finds the way.
+            let thin = data.rows.entry_count() < ENTRIES_A_FEATURE * data.rows.features;
+            let fit = if thin { search::grow(&data, types, self.seed)? } else { None };
+            let fit = fit.map_or_else(|| search::fit_exactly(&data, types, 8, self.seed), Ok)?;
             let gain = judge(&fit) - judge(&data.single());
             // One chain can explain groups that use different actions, and has no reason to part them.
             let trusted = types == 1 || (gain > 0.0 && self.chains_hold(&data, &fit, gain));
@@ -174,11 +181,16 @@ impl Search<'_> {
             }
             ladder.climb(&data, 4 * READABLE, &judge, self.seed)?;
         }
-        if !self.chains_hold(&data, ladder.fit(ladder.peak()), ladder.gain(ladder.peak())) {
+        let peak = ladder.peak();
+        if !self.chains_hold(&data, ladder.fit(peak), ladder.gain(peak)) {
             return Ok(None);
         }
-        let peak = ladder.peak();
-        Ok(found(ladder.fit(peak), Some(explain(&ladder, data.cases, peak == 4 * READABLE))))
+        // A type must bring a hundredth of the evidence, or less among very many.
+        let types = ladder.best(0.1 * ladder.gain(peak) / peak.max(10) as f64);
+        Ok(found(
+            ladder.fit(types),
+            Some(explain(&ladder, data.cases, types < peak || peak == 4 * READABLE)),
+        ))
     }
 
     fn chains_hold(&self, data: &Data, fit: &Fit, gain: f64) -> bool {
@@ -215,9 +227,9 @@ impl Search<'_> {
         let (types, evidence) = match types {
             Some(types) => (types, None),
             None => {
-                // Short observations are not stretched here, since that would invent evidence.
+                // Here a short observation is not stretched, nor a long one shrunk to less than it tells.
                 let honest = self.data(
-                    rescaled(rows, |own| own.min(PROFILE_LENGTH)),
+                    rescaled(rows, |own| own.min(PROFILE_LENGTH).max(own / COUNTED_TIMES)),
                     &feature_ids,
                     View::Profile,
                 );

@@ -28,8 +28,8 @@ pub(super) fn race(data: &Data, types: usize, starts: usize, seed: u64) -> Resul
     Ok(field.remove(0))
 }
 
-/// The fit with the `more` types split in two that gain the most by it.
-pub(super) fn split(data: &Data, fit: &Fit, more: usize, seed: u64) -> Result<Fit, Cancelled> {
+/// The fit with the type split in two that gains the most by it.
+pub(super) fn split(data: &Data, fit: &Fit, seed: u64) -> Result<Fit, Cancelled> {
     const STARTS: usize = 4;
     let winners = data.winners(&fit.counts);
     let halve = |kind: usize| {
@@ -53,7 +53,7 @@ pub(super) fn split(data: &Data, fit: &Fit, more: usize, seed: u64) -> Result<Fi
         (0..fit.counts.types()).into_par_iter().map(halve).collect::<Result<_, Cancelled>>()?;
     let mut splits: Vec<_> = splits.into_iter().flatten().collect();
     splits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    splits.truncate(more);
+    splits.truncate(1);
     let whole = (0..fit.counts.types()).filter(|kind| splits.iter().all(|split| split.1 != *kind));
     let halves = splits.iter().flat_map(|(_, _, halves)| [(halves, 0), (halves, 1)]);
     let types: Vec<_> = whole.map(|kind| (&fit.counts, kind)).chain(halves).collect();
@@ -96,7 +96,7 @@ pub(super) fn fit_exactly(
     let mut fit =
         data.converge(&race(data, types, starts.min(tries.max(1)), seed)?.counts, 40, CLOSELY)?;
     for round in 0..types.min(tries) as u64 {
-        let grown = split(data, &fit, 1, seed.wrapping_add(round))?;
+        let grown = split(data, &fit, seed.wrapping_add(round))?;
         if grown.counts.types() == types {
             break;
         }
@@ -107,4 +107,13 @@ pub(super) fn fit_exactly(
         fit = repaired;
     }
     Ok(fit)
+}
+
+/// A fit made by splitting one type at a time, if that takes few steps and reaches `types`.
+pub(super) fn grow(data: &Data, types: usize, seed: u64) -> Result<Option<Fit>, Cancelled> {
+    if types > super::count::READABLE {
+        return Ok(None);
+    }
+    let fit = (1..types).try_fold(data.single(), |fit, _| split(data, &fit, seed))?;
+    Ok((fit.counts.types() == types).then_some(fit))
 }
