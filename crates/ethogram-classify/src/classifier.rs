@@ -16,6 +16,9 @@ pub struct Classifier {
     /// Pairs of node indices.
     edges: Vec<(u32, u32)>,
     types: Vec<StoredType>,
+    /// The population's type for each of `types`, if some of them were joined.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    joined: Vec<u32>,
 }
 
 /// A center, or a type's expected counts, without its zeros.
@@ -37,7 +40,7 @@ struct Stored<C> {
 pub struct Membership {
     /// The type's position in the population.
     pub kind: u32,
-    /// The chance that this is right. The nearest center gives none.
+    /// The chance that this is right. A nearest center gives none, nor do joined types.
     pub probability: Option<f32>,
 }
 
@@ -46,7 +49,7 @@ impl Classifier {
         let types = (0..centers.clusters())
             .map(|kind| StoredType::new(0.0, centers.column(kind)))
             .collect();
-        Self { view: None, edges: Vec::new(), types }
+        Self { view: None, edges: Vec::new(), types, joined: Vec::new() }
     }
 
     pub(crate) fn of_mixture(features: &Features, view: View, counts: &Counts) -> Self {
@@ -66,6 +69,7 @@ impl Classifier {
             view: Some(view),
             edges: edges.collect(),
             types: (0..counts.types()).map(stored).collect(),
+            joined: Vec::new(),
         }
     }
 
@@ -93,7 +97,10 @@ impl Classifier {
                     .chain([kind.cases])
                     .all(|value| (0.0..1e15).contains(&value))
         };
-        let fits = classifier.types.len() == population.types().len()
+        let (joined, types) = (&classifier.joined, population.types().len());
+        let fits = classifier.types.len() == if joined.is_empty() { types } else { joined.len() }
+            && joined.len() <= ethogram_graph::MAX_TYPES
+            && joined.iter().all(|&kind| (kind as usize) < types)
             && edges.is_sorted_by(|a, b| a < b)
             && edges.iter().all(|&(from, to)| (from.max(to) as usize) < nodes)
             && (classifier.view.is_some() || edges.is_empty())
@@ -139,6 +146,27 @@ impl Classifier {
     }
 
     pub(crate) fn assign_rows(&self, rows: &Sparse) -> Vec<Membership> {
+        let mut found = self.assign_parts(rows);
+        if !self.joined.is_empty() {
+            found.iter_mut().for_each(|member| {
+                *member = Membership { kind: self.joined[member.kind as usize], probability: None }
+            });
+        }
+        found
+    }
+
+    /// Makes one type of each group, in the order of the groups.
+    pub(crate) fn join(&mut self, groups: &[Vec<usize>]) {
+        let group_of =
+            |part: usize| groups.iter().position(|group| group.contains(&part)).unwrap_or(0) as u32;
+        self.joined = if groups.len() < self.types.len() {
+            (0..self.types.len()).map(group_of).collect()
+        } else {
+            Vec::new()
+        };
+    }
+
+    fn assign_parts(&self, rows: &Sparse) -> Vec<Membership> {
         let mut table = Table::zeros(rows.features, self.types.len());
         let mut totals = vec![0.0; rows.features];
         for (kind, stored) in self.types.iter().enumerate() {

@@ -73,10 +73,29 @@ pub fn classify(
     match method {
         Method::Mixture { types } => {
             let Mixture { features, view, counts, evidence, rows } = mixture(types)?;
-            Ok(Classification {
+            let mut found = Classification {
                 evidence,
                 ..largest_first(Classifier::of_mixture(&features, view, &counts), &rows)
-            })
+            };
+            if types.is_none() && !observations.context().is_empty() {
+                let mut groups =
+                    crate::context::groups(observations, &found.clusters, seed, progress)?;
+                let size = |group: &Vec<usize>| {
+                    observations
+                        .cases()
+                        .filter(|case| group.contains(&(found.clusters[case.variant] as usize)))
+                        .count()
+                };
+                groups.sort_by_cached_key(|group| std::cmp::Reverse(size(group)));
+                found.classifier.join(&groups);
+                found.clusters = found
+                    .classifier
+                    .assign_rows(&rows)
+                    .into_iter()
+                    .map(|member| member.kind)
+                    .collect();
+            }
+            Ok(found)
         }
         Method::KMeans { types } => {
             let (count, evidence) = match types {

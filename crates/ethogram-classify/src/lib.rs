@@ -2,6 +2,7 @@
 
 mod classifier;
 mod classify;
+mod context;
 mod error;
 mod kmeans;
 mod linear;

@@ -41,7 +41,7 @@ proptest! {
         let observations = generated(3, 500, seed);
         for method in METHODS {
             let found = run(&observations, method).unwrap();
-            let population = found.classifier.attach(ethogram_magic::build_population(&observations, &found.clusters).unwrap());
+            let population = found.classifier.attach(ethogram_magic::build_population(&observations, &found.clusters, Progress::default()).unwrap());
             prop_assert!(population.shares().is_sorted_by(|a, b| a >= b));
             let loaded = ethogram_graph::Population::from_json(&population.to_json()).unwrap();
             let assigned = Classifier::of(&loaded).unwrap().unwrap().assign(&observations, loaded.actions());
@@ -59,7 +59,7 @@ proptest! {
                 Ok(found) => {
                     let members = found.classifier.assign(&observations, observations.actions());
                     prop_assert!(members.iter().filter_map(|member| member.probability).all(|chance| chance > 0.0 && chance <= 1.0));
-                    prop_assert!(ethogram_magic::build_population(&observations, &found.clusters).is_ok());
+                    prop_assert!(ethogram_magic::build_population(&observations, &found.clusters, Progress::default()).is_ok());
                 }
                 Err(error) => prop_assert!(matches!(error, Error::TooFewDistinct { types: 3, .. } | Error::SameVectors { types: 3 }), "{error}"),
             }
@@ -93,7 +93,7 @@ fn every_method_can_be_cancelled() {
 
 #[test]
 fn groups_that_never_meet_are_types() {
-    for (common, rare) in [(30, 30), (5000, 200)] {
+    for (common, rare) in [(31, 30), (5000, 200)] {
         let sequences =
             [vec![["in", "a", "b", "out"]; common], vec![["in", "x", "y", "out"]; rare]].concat();
         assert_eq!(

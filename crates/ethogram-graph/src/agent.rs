@@ -1,84 +1,160 @@
-use rand::RngCore;
+use rand::Rng;
 
-use crate::graph::total_weight;
-use crate::{ActionId, Edge, Graph, Model, Node};
+use crate::model::{Memory, Program};
+use crate::{Decision, Error, Model, Node};
 
-/// Walks a [`Model`]: each step takes constant time and allocates nothing.
+/// Walks a [`Model`]. A step allocates nothing, and its time does not grow along the walk.
+///
+/// An agent only takes its model's edges. Left to itself, it draws inputs and rounds as they were
+/// observed, and comes to an end.
 #[derive(Clone, Debug)]
 pub struct Agent<'a> {
-    steps: &'a Steps,
-    row: Row,
+    model: &'a Model,
+    program: &'a Program,
+    state: u32,
+    steps: u64,
+    step_cap: u64,
+    memory: Memory,
+    /// The caller's answers.
+    inputs: Vec<Option<f64>>,
+    rounds: Vec<Option<u32>>,
 }
+
+/// An observation went on for as many actions as the agent's cap allows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "an agent took {0} actions without ending; check the rounds that were set, and the weights of the edges to the end"
+)]
+pub struct StepCap(pub u64);
 
 impl<'a> Agent<'a> {
     pub(crate) fn new(model: &'a Model) -> Self {
-        Self { steps: &model.steps, row: model.steps.start }
-    }
-
-    /// Draws the next action, or `None` at the end, after which the agent is at the start again.
-    #[inline]
-    pub fn step(&mut self, rng: &mut impl RngCore) -> Node {
-        let draw = rng.next_u64();
-        let column = ((draw >> 32) * u64::from(self.row.len)) >> 32;
-        let slot = &self.steps.slots[self.row.first as usize + column as usize];
-        let outcome = slot.outcomes[usize::from(draw as u32 >= slot.threshold)];
-        self.row = outcome.row;
-        outcome.action
-    }
-}
-
-/// Walker's alias tables for every node of a graph.
-#[derive(Clone, Debug)]
-pub(crate) struct Steps {
-    slots: Vec<Slot>,
-    start: Row,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Row {
-    first: u32,
-    len: u32,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Slot {
-    /// Out of 2³²: below it the first outcome is taken.
-    threshold: u32,
-    outcomes: [Outcome; 2],
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Outcome {
-    action: Option<ActionId>,
-    row: Row,
-}
-
-impl Steps {
-    pub(crate) fn new(graph: &Graph) -> Self {
-        let row = |node: Node| Row {
-            first: graph.edges().partition_point(|edge| edge.from < node) as u32,
-            len: graph.leaving(node).len() as u32,
-        };
-        let outcome = |edge: &Edge| Outcome { action: edge.to, row: row(edge.to) };
-        let slots = graph.rows().flat_map(|edges| alias_slots(edges, outcome)).collect();
-        Self { slots, start: row(None) }
-    }
-}
-
-fn alias_slots(edges: &[Edge], outcome: impl Fn(&Edge) -> Outcome) -> Vec<Slot> {
-    let total = total_weight(edges);
-    let mut mass: Vec<f64> = edges.iter().map(|e| e.weight / total * edges.len() as f64).collect();
-    let mut slots: Vec<Slot> =
-        edges.iter().map(|edge| Slot { threshold: 0, outcomes: [outcome(edge); 2] }).collect();
-    let (mut light, mut heavy): (Vec<_>, Vec<_>) = (0..edges.len()).partition(|&i| mass[i] < 1.0);
-    while let (Some(small), Some(&large)) = (light.pop(), heavy.last()) {
-        // At least 1, so that an edge of any weight can be taken.
-        slots[small].threshold = ((mass[small] * 2f64.powi(32)) as u32).max(1);
-        slots[small].outcomes[1] = slots[large].outcomes[0];
-        mass[large] -= 1.0 - mass[small];
-        if mass[large] < 1.0 {
-            light.extend(heavy.pop());
+        let (program, details) = (&model.program, model.details());
+        let (inputs, rounds) =
+            (vec![None; details.inputs.len()], vec![None; details.decisions.len()]);
+        Self {
+            model,
+            program,
+            state: 0,
+            steps: 0,
+            step_cap: 100_000_000,
+            memory: Memory::new(program),
+            inputs,
+            rounds,
         }
     }
-    slots
+
+    /// Sets the most actions in one observation; 100 million by default.
+    pub fn with_step_cap(self, step_cap: u64) -> Self {
+        Self { step_cap, ..self }
+    }
+
+    /// Draws the next action, or `None` at the end. After the end or an error, the agent is at the
+    /// start again, with the answers that it was given.
+    #[inline]
+    pub fn step(&mut self, rng: &mut impl Rng) -> Result<Node, StepCap> {
+        let (program, plain) = (self.program, self.program.is_plain());
+        let row = &program.rows[if plain { self.state as usize } else { self.decide(rng) }];
+        // The low half of one draw decides whether to end, and the high half what to do otherwise.
+        let draw = rng.next_u64();
+        let ending = row.end_chance * self.memory.end_factor;
+        if f64::from(draw as u32) * (1.0 - row.end_chance + ending) < ending * 2f64.powi(32) {
+            self.restart();
+            return Ok(None);
+        } else if self.steps == self.step_cap {
+            self.restart();
+            return Err(StepCap(self.step_cap));
+        }
+        let spot = (draw >> 32) * u64::from(row.slots.end - row.slots.start);
+        let slot = &program.slots[row.slots.start as usize + (spot >> 32) as usize];
+        let (action, state) = slot.outcomes[usize::from(spot as u32 >= slot.threshold)];
+        (self.state, self.steps) = (state, self.steps + 1);
+        if !plain {
+            self.memory.record(program, Some(action), Some(state));
+            for &(input, chance) in &program.states[state as usize].redraws {
+                if self.inputs[input].is_none() && rng.random_bool(chance) {
+                    self.draw_input(input, rng);
+                }
+            }
+        }
+        Ok(Some(action))
+    }
+
+    #[inline]
+    fn decide(&mut self, rng: &mut impl Rng) -> usize {
+        if self.steps == 0 {
+            (0..self.inputs.len()).for_each(|input| self.draw_input(input, rng));
+        }
+        let decision = self.program.states[self.state as usize].decision;
+        match decision
+            .and_then(|decision| Some((self.rounds[decision]?, self.program.cycles[decision]?)))
+        {
+            Some((rounds, cycle)) if self.memory.registers[cycle.register] < f64::from(rounds) => {
+                cycle.again
+            }
+            Some((_, cycle)) => cycle.leave,
+            None => self.program.row_for(self.state, &self.memory),
+        }
+    }
+
+    fn draw_input(&mut self, input: usize, rng: &mut impl Rng) {
+        let draws = &self.program.input_draws[input];
+        let drawn = || {
+            let share: f64 = rng.random();
+            draws[draws.partition_point(|&(_, passed)| passed <= share).min(draws.len() - 1)].0
+        };
+        *self.memory.input(input) = self.inputs[input].unwrap_or_else(drawn);
+    }
+
+    /// Goes back to the start.
+    pub fn restart(&mut self) {
+        (self.state, self.steps) = (0, 0);
+        if !self.program.is_plain() {
+            self.memory.clear(self.program);
+        }
+    }
+
+    /// The decision point that the next step will take, if it takes one.
+    pub fn decision(&self) -> Option<&'a Decision> {
+        self.program.states[self.state as usize]
+            .decision
+            .map(|decision| &self.model.details().decisions[decision])
+    }
+
+    /// Supplies an outside input from now on. With `None`, it is drawn again from its next change.
+    pub fn set_input(&mut self, name: &str, value: Option<&str>) -> Result<(), Error> {
+        let inputs = &self.model.details().inputs;
+        let index = inputs
+            .iter()
+            .position(|input| input.name == name)
+            .ok_or_else(|| Error::NoSuchAnswer(name.to_owned()))?;
+        let level = value.map(|value| inputs[index].level(value));
+        if level.is_some_and(f64::is_infinite)
+            && !inputs[index].values.iter().any(|(known, _)| Some(&**known) == value)
+        {
+            let known: Vec<_> =
+                inputs[index].values.iter().map(|(value, _)| format!("{value:?}")).collect();
+            let expected = if inputs[index].numeric {
+                "a number".into()
+            } else {
+                format!("one of {}", known.join(", "))
+            };
+            return Err(Error::Model(format!(
+                "{name} must be {expected}, not {:?}",
+                value.unwrap_or("")
+            )));
+        }
+        self.inputs[index] = level;
+        level.into_iter().for_each(|level| *self.memory.input(index) = level);
+        Ok(())
+    }
+
+    /// Makes a decision point go round its cycle until this many rounds are done, and then leave
+    /// it, from now on. With `None`, its rules decide again.
+    pub fn set_rounds(&mut self, decision: &str, rounds: Option<u32>) -> Result<(), Error> {
+        let mut cycles = self.model.details().decisions.iter().zip(&self.program.cycles);
+        let index = cycles.position(|(known, cycle)| known.name == decision && cycle.is_some());
+        self.rounds[index.ok_or_else(|| Error::NoSuchAnswer(decision.to_owned()))?] = rounds;
+        Ok(())
+    }
 }

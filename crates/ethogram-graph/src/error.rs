@@ -22,6 +22,19 @@ pub enum Error {
     /// A model or type that no agent could follow.
     #[error("{0}")]
     Model(String),
+    /// A decision point that no agent could follow.
+    #[error("decision point {name:?}: {cause}")]
+    Decision {
+        /// Its position in its model.
+        index: usize,
+        /// Its name.
+        name: String,
+        /// What is wrong, and what to do.
+        cause: String,
+    },
+    /// An agent was given an answer that its model does not ask for.
+    #[error("the model has no input, and no decision point with rounds, named {0:?}")]
+    NoSuchAnswer(String),
     /// A fault in a model file.
     #[error("line {line}: {cause}")]
     File {

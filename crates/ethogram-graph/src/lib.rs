@@ -5,6 +5,7 @@ mod agent;
 mod column;
 mod contrast;
 mod error;
+mod expectations;
 mod file;
 mod graph;
 mod model;
@@ -15,17 +16,19 @@ mod score;
 mod texts;
 
 pub use actions::{ActionId, Actions, Node, node_index, transitions};
-pub use agent::Agent;
+pub use agent::{Agent, StepCap};
 pub use column::Column;
 pub use contrast::{Contrast, Contrasts};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, EdgeIndex, Graph};
-pub use model::Model;
+pub use model::{
+    Condition, Context, Decision, Details, Ending, Input, Model, Next, Rounds, Rule, Visit, Waits,
+};
 pub use observations::{Case, Observations, Variant};
 pub use population::{BehaviorType, Population};
 pub use progress::{Cancelled, Progress};
-pub use score::{Score, Scorer};
+pub use score::{Forecast, Score, Scorer};
 pub use texts::{Interner, Texts};
 
 /// The most distinct actions in one log or population.

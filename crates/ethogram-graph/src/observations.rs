@@ -148,19 +148,23 @@ impl Observations {
         Ok(self)
     }
 
-    /// The ids and actions of the cases at these positions. Panics past the last case.
+    /// The ids, actions and times of the cases at these positions. Panics past the last case.
     pub fn select(&self, cases: &[usize]) -> Self {
         let cases = || cases.iter().map(|&case| self.case(case));
         let events =
             cases().flat_map(|case| case.actions).map(|action| action.index() as u32).collect();
         let lengths: Vec<u32> = cases().map(|case| case.actions.len() as u32).collect();
-        Self::from_events(
+        let selected = Self::from_events(
             &self.actions.names().collect(),
             events,
             &lengths,
             cases().map(|case| case.id).collect(),
-        )
-        .expect("the parts come from valid observations")
+        );
+        let times = self
+            .times
+            .as_ref()
+            .map(|times| cases().flat_map(|case| &times[case.events]).copied().collect());
+        Self { times, ..selected.expect("the parts come from valid observations") }
     }
 
     /// The actions that occur.

@@ -4,7 +4,7 @@ use serde_json::value::RawValue;
 use twox_hash::XxHash64;
 
 use crate::graph::check_weight;
-use crate::{Actions, Error, Graph, MAX_TYPES, Model, node_index};
+use crate::{Actions, Details, Error, Graph, MAX_TYPES, Model, node_index};
 
 /// The types, with their shares and models. This is what `model.json` holds.
 #[derive(Clone, Debug)]
@@ -95,7 +95,8 @@ impl Population {
         Self { classifier, ..self }
     }
 
-    /// A hash of the types' weights and graphs that ignores the types' names. It is the same on
+    /// A hash of the types' weights, graphs and rules that ignores their names and waits.
+    /// It is the same on
     /// every machine and in every release, so a stored copy shows whether the models were edited.
     pub fn fingerprint(&self) -> u64 {
         let mut hasher = XxHash64::with_seed(0);
@@ -111,6 +112,14 @@ impl Population {
             for word in [kind.weight.to_bits(), edges.len() as u64].into_iter().chain(cells) {
                 hasher.write(&word.to_le_bytes());
             }
+            let Details { decisions, inputs, ending, rules_until, .. } = kind.model.details();
+            let rules: Vec<_> = decisions
+                .iter()
+                .map(|decision| (&decision.at, &decision.baseline, &decision.rules))
+                .collect();
+            hasher.write(
+                &serde_json::to_vec(&(rules, inputs, ending, rules_until)).unwrap_or_default(),
+            );
         }
         hasher.finish()
     }

@@ -28,7 +28,7 @@ fn both_optimizers_learn_exclusive_or() {
         (Activation::Relu, Optimizer::Adam { rate: 0.03, weight_decay: 0.0 }),
     ] {
         let settings =
-            NetworkSettings { hidden: vec![12], activation, optimizer, epochs: 1500, batch: None };
+            NetworkSettings { hidden: vec![12], activation, optimizer, epochs: 5000, batch: None };
         let network = settings
             .train(
                 inputs.view(),

@@ -82,7 +82,8 @@ impl fmt::Display for Error {
         if let Some(line) = self.0.line {
             write!(out, "line {line}: ")?;
         }
-        self.0.cause.fmt(out)
+        // A parser's message may quote line breaks from the file.
+        out.write_str(&self.0.cause.to_string().replace(char::is_control, " "))
     }
 }
 

@@ -32,6 +32,8 @@ pub struct Options {
     pub ignore_case: bool,
     /// Columns to keep for each event, as outside inputs.
     pub context: Vec<String>,
+    /// The same, for columns that the log may lack.
+    pub context_if_present: Vec<String>,
     /// Columns to keep for each case, to describe the types by.
     pub attributes: Vec<String>,
     /// Uses times to order the events and then drops them, which is faster.
@@ -67,4 +69,16 @@ pub enum Lifecycle {
     Complete,
     /// Every event.
     All,
+}
+
+impl Options {
+    /// The names of the extra columns: the inputs, and then the attributes.
+    pub(crate) fn extras(&self) -> impl Iterator<Item = &String> {
+        self.context.iter().chain(&self.context_if_present).chain(&self.attributes)
+    }
+
+    /// Whether the extra column at this position may be missing.
+    pub(crate) fn is_optional(&self, extra: usize) -> bool {
+        (self.context.len()..self.context.len() + self.context_if_present.len()).contains(&extra)
+    }
 }

@@ -1,13 +1,18 @@
-use ethogram_graph::{BehaviorType, Graph, MAX_TYPES, Model, Observations, Population};
+use ethogram_graph::{
+    BehaviorType, Cancelled, Details, Graph, MAX_TYPES, Model, Observations, Population, Progress,
+};
+use rayon::prelude::*;
 
-use crate::cluster_graphs;
+use crate::{average_graph, cluster_graphs, decisions, timing};
 
-/// Builds one model for each cluster. The types are named `type 1`, `type 2` and so on.
+/// Builds one model for each cluster: its graph, the decision points that the evidence pays for,
+/// and its waits if the log has times. The types are named `type 1`, `type 2` and so on.
 ///
 /// `clusters` has a number for each variant, and must use every number up to its largest.
 pub fn build_population(
     observations: &Observations,
     clusters: &[u32],
+    progress: Progress,
 ) -> Result<Population, Error> {
     if clusters.len() != observations.variant_count() {
         let (given, variants) = (clusters.len(), observations.variant_count());
@@ -16,16 +21,41 @@ pub fn build_population(
     if let Some(&last) = clusters.iter().find(|&&cluster| cluster as usize >= MAX_TYPES) {
         return Err(ethogram_graph::Error::TypeCount(last as usize + 1).into());
     }
-    let build = |(cluster, graph): (usize, Graph)| {
-        let weight: f64 = graph.leaving(None).iter().map(|edge| edge.weight).sum();
-        if weight == 0.0 {
+    let graphs = cluster_graphs(observations, clusters);
+    let mut members = vec![Vec::new(); graphs.len()];
+    (0..)
+        .zip(observations.case_variants())
+        .for_each(|(case, &variant)| members[clusters[variant as usize] as usize].push(case));
+    let build = |(cluster, (graph, cases)): (usize, (Graph, Vec<u32>))| {
+        if cases.is_empty() {
             return Err(Error::EmptyCluster(cluster));
         }
-        let model = Model::new(graph, observations.actions())?;
-        Ok(BehaviorType { name: format!("type {}", cluster + 1), weight, model })
+        let details = Details {
+            waits: timing::waits(observations, cases.iter().copied()),
+            ..decisions::find(observations, &cases, &graph, progress)?
+        };
+        let model = Model::with_details(graph, details, observations.actions())?;
+        Ok(BehaviorType {
+            name: format!("type {}", cluster + 1),
+            weight: cases.len() as f64,
+            model,
+        })
     };
-    let types = cluster_graphs(observations, clusters).into_iter().enumerate().map(build);
+    let types = graphs.into_par_iter().zip(members).enumerate().map(build);
     Ok(Population::new(observations.actions(), types.collect::<Result<_, _>>()?)?)
+}
+
+/// The baseline that types and decision points are judged against: one type with the plain
+/// average graph and its waits.
+pub fn average_population(observations: &Observations) -> Result<Population, Error> {
+    let details = Details {
+        waits: timing::waits(observations, 0..observations.case_count() as u32),
+        ..Details::default()
+    };
+    let model = Model::with_details(average_graph(observations), details, observations.actions())?;
+    let average =
+        BehaviorType { name: "average".into(), weight: observations.case_count() as f64, model };
+    Ok(Population::new(observations.actions(), vec![average])?)
 }
 
 /// Why models could not be built.
@@ -43,6 +73,9 @@ pub enum Error {
     /// No variant has this cluster number, though one has a larger number.
     #[error("cluster {0} has no observations")]
     EmptyCluster(usize),
+    /// The progress callback stopped the work.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
     /// The result is not a valid population.
     #[error(transparent)]
     Graph(#[from] ethogram_graph::Error),

@@ -2,6 +2,8 @@
 
 mod builder;
 mod counts;
+mod decisions;
+mod timing;
 
-pub use builder::{Error, build_population};
+pub use builder::{Error, average_population, build_population};
 pub use counts::{average_graph, cluster_graphs, observation_graph};

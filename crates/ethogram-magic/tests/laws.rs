@@ -34,7 +34,7 @@ proptest! {
 
     #[test]
     fn save_and_load_are_exact(observations in logs(), types in 1..4u32) {
-        let population = build_population(&observations, &dealt(&observations, types)).unwrap();
+        let population = build_population(&observations, &dealt(&observations, types), Default::default()).unwrap();
         let loaded = Population::from_json(&population.to_json()).unwrap();
         prop_assert_eq!(loaded.fingerprint(), population.fingerprint());
         prop_assert_eq!(loaded, population);
@@ -56,7 +56,8 @@ fn bad_cluster_lists_are_refused() {
     let observations = Observations::from_sequences([["a"], ["b"]]).unwrap();
     for (clusters, cause) in [(&[0][..], "2 variants"), (&[0, 2], "cluster 1"), (&[0, 999], "256")]
     {
-        let error = build_population(&observations, clusters).unwrap_err().to_string();
+        let error =
+            build_population(&observations, clusters, Default::default()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

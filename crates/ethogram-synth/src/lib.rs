@@ -1,12 +1,14 @@
 #![doc = include_str!("../README.md")]
 
+mod compare;
 mod paper;
 mod random;
 mod sample;
 
+pub use compare::{Distances, compare};
 pub use paper::{paper_experiment, paper_population};
 pub use random::RandomPopulation;
-pub use sample::sample;
+pub use sample::{Simulation, sample};
 
 /// Why observations or a population could not be generated.
 #[derive(Debug, thiserror::Error)]
@@ -15,6 +17,12 @@ pub enum Error {
     /// A setting is out of range.
     #[error("{0}")]
     Setting(String),
+    /// An agent did not end.
+    #[error(transparent)]
+    StepCap(#[from] ethogram_graph::StepCap),
+    /// The progress callback stopped the work.
+    #[error(transparent)]
+    Cancelled(#[from] ethogram_graph::Cancelled),
     /// The result would pass a limit.
     #[error(transparent)]
     Graph(#[from] ethogram_graph::Error),

@@ -3,8 +3,7 @@ use rand::SeedableRng;
 use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 
-use crate::Error;
-use crate::sample::sample_types;
+use crate::{Error, Simulation};
 
 const ACTIONS: [&str; 3] = ["walk", "run", "attack"];
 
@@ -41,5 +40,5 @@ pub fn paper_experiment(each: usize, seed: u64) -> Result<Observations, Error> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut types = [0, 1].repeat(each);
     types.shuffle(&mut rng);
-    sample_types(&paper_population(), &types, &mut rng)
+    Simulation::new(&paper_population()).run_types(&types, &mut rng, Default::default())
 }

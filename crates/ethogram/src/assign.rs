@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use ethogram_classify::Classifier;
-use ethogram_graph::{Observations, Population, Scorer};
+use ethogram_graph::{ActionId, Observations, Population, Scorer};
 use ethogram_log::CsvWriter;
 use rayon::prelude::*;
 
@@ -11,8 +11,8 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Assignments {
-    /// One for each variant. A case's is at [`Case::variant`](ethogram_graph::Case::variant).
-    pub variants: Vec<Assignment>,
+    /// One for each case, in file order.
+    pub cases: Vec<Assignment>,
     /// Whether the types' own models decided, because they were edited or have no classifier.
     pub by_models: bool,
 }
@@ -31,55 +31,78 @@ pub struct Assignment {
 /// Gives each observation its type and surprise. It may have actions that the population lacks.
 pub fn assign(population: &Population, observations: &Observations) -> Result<Assignments, Error> {
     let classifier = Classifier::of(population)?;
-    let memberships =
-        classifier.map(|classifier| classifier.assign(observations, population.actions()));
-    let (scorer, ids) =
-        (Scorer::new(population), population.actions().translate(observations.actions()));
-    let variants = (0..observations.variant_count()).into_par_iter().map_init(
-        Vec::new,
-        |sequence, variant| {
-            sequence.clear();
-            sequence.extend(
-                observations.variant(variant).actions.iter().map(|action| ids[action.index()]),
-            );
-            let score = scorer.score(sequence);
-            let membership = memberships.as_ref().map(|memberships| memberships[variant]);
-            let kind =
-                membership.map_or_else(|| score.likeliest() as u32, |membership| membership.kind);
-            let probability = membership
-                .and_then(|membership| membership.probability)
-                .map_or(score.posterior[kind as usize], f64::from);
-            Assignment { kind, probability, surprise: score.surprise }
-        },
+    let (memberships, scorer) = rayon::join(
+        || classifier.map(|classifier| classifier.assign(observations, population.actions())),
+        || Scorer::new(population).with_context(observations),
     );
-    Ok(Assignments { variants: variants.collect(), by_models: memberships.is_none() })
+    let ids = population.actions().translate(observations.actions());
+    let judge = |sequence: &mut Vec<ActionId>, variant: usize, first_event: Option<usize>| {
+        sequence.clear();
+        sequence
+            .extend(observations.variant(variant).actions.iter().map(|action| ids[action.index()]));
+        let score = scorer.score_at(sequence, first_event);
+        let membership = memberships.as_ref().map(|memberships| memberships[variant]);
+        let kind =
+            membership.map_or_else(|| score.likeliest() as u32, |membership| membership.kind);
+        let probability = membership
+            .and_then(|membership| membership.probability)
+            .map_or(score.posterior[kind as usize], f64::from);
+        Assignment { kind, probability, surprise: score.surprise }
+    };
+    let cases = if scorer.uses_context() {
+        let cases =
+            (0..observations.case_count()).into_par_iter().map(|case| observations.case(case));
+        cases
+            .map_init(Vec::new, |sequence, case| {
+                judge(sequence, case.variant, Some(case.events.start))
+            })
+            .collect()
+    } else {
+        let variants = (0..observations.variant_count()).into_par_iter();
+        let variants: Vec<_> = variants
+            .map_init(Vec::new, |sequence, variant| judge(sequence, variant, None))
+            .collect();
+        observations.case_variants().iter().map(|&variant| variants[variant as usize]).collect()
+    };
+    Ok(Assignments { cases, by_models: memberships.is_none() })
 }
 
 impl Assignments {
-    /// The assignment of each case of the observations that were assigned, in file order. Panics
-    /// if given other observations.
-    pub fn cases<'a>(
-        &'a self,
-        observations: &'a Observations,
-    ) -> impl ExactSizeIterator<Item = Assignment> + 'a {
+    /// The type of each variant: that of its first case. Panics if other observations were assigned.
+    pub(crate) fn clusters(&self, observations: &Observations) -> Vec<u32> {
         assert_eq!(
-            observations.variant_count(),
-            self.variants.len(),
+            observations.case_count(),
+            self.cases.len(),
             "these observations were not assigned"
         );
-        observations.case_variants().iter().map(|&variant| self.variants[variant as usize])
+        let mut clusters = vec![0; observations.variant_count()];
+        observations
+            .case_variants()
+            .iter()
+            .zip(&self.cases)
+            .rev()
+            .for_each(|(&variant, case)| clusters[variant as usize] = case.kind);
+        clusters
     }
 
-    /// Writes `case,type,probability,surprise`.
+    /// Writes `case,type,probability,surprise` for the observations that were assigned.
     pub fn write_csv(
         &self,
         population: &Population,
         observations: &Observations,
         out: impl Write,
     ) -> io::Result<()> {
+        if observations.case_count() != self.cases.len()
+            || self.cases.iter().any(|case| case.kind as usize >= population.types().len())
+        {
+            return Err(io::Error::new(
+                io::ErrorKind::InvalidInput,
+                "the assignments are of other observations or types",
+            ));
+        }
         let mut csv = CsvWriter::new(out);
         csv.row(["case", "type", "probability", "surprise"])?;
-        for (case, assignment) in observations.cases().zip(self.cases(observations)) {
+        for (case, assignment) in observations.cases().zip(&self.cases) {
             csv.text(case.id)?;
             csv.text(&population.types()[assignment.kind as usize].name)?;
             csv.number(assignment.probability)?;

@@ -13,6 +13,12 @@ pub enum Error {
     /// A population is not valid.
     #[error(transparent)]
     Graph(#[from] ethogram_graph::Error),
+    /// Behavior could not be simulated.
+    #[error(transparent)]
+    Synth(#[from] ethogram_synth::Error),
+    /// A log cannot be cut into two halves.
+    #[error("comparing needs at least two cases")]
+    TooFewCases,
     /// An output exists, and replacing it was not allowed.
     #[error("{} exists; choose another name, or replace it with --force", .0.display())]
     Exists(PathBuf),

@@ -27,7 +27,7 @@ pub fn fit(
 ) -> Result<Fit, Error> {
     let found = classify(observations, settings, progress)?;
     progress.report("building models").map_err(ethogram_classify::Error::from)?;
-    let population = ethogram_magic::build_population(observations, &found.clusters)?;
+    let population = ethogram_magic::build_population(observations, &found.clusters, progress)?;
     let names = names::distinguishing(&population);
     let population = found.classifier.attach(population.renamed(names)?);
     let assignments = assign(&population, observations)?;

@@ -2,6 +2,7 @@
 
 mod assign;
 mod attributes;
+mod check;
 mod error;
 mod fit;
 mod names;
@@ -11,6 +12,7 @@ mod vectors;
 
 pub use assign::{Assignment, Assignments, assign};
 pub use attributes::{Attribute, AttributeRow, Interval};
+pub use check::{Check, check};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};

@@ -70,8 +70,7 @@ pub fn overview(
     assignments: &Assignments,
 ) -> Overview {
     const DIFFERENCES: usize = 4;
-    let clusters: Vec<u32> =
-        assignments.variants.iter().map(|assignment| assignment.kind).collect();
+    let clusters = assignments.clusters(observations);
     let mut graphs = cluster_graphs(observations, &clusters);
     graphs.resize(population.types().len(), Graph::default());
     let whole = Graph::merge(&graphs);
@@ -111,8 +110,7 @@ pub fn overview(
                 .collect(),
         }
     };
-    let found: Vec<u32> =
-        assignments.cases(observations).map(|assignment| assignment.kind).collect();
+    let found: Vec<u32> = assignments.cases.iter().map(|assignment| assignment.kind).collect();
     let attributes = observations
         .attributes()
         .iter()

@@ -80,9 +80,9 @@ fn experiment(seed: u64) -> Result<Run> {
     let (mean_shift, mean_shift_clusters) = find(Method::MeanShift { bandwidth })?;
     let (default, default_types) = find(Method::default())?;
     let ideal: Vec<u32> = ethogram::assign(&paper_population(), &hidden)?
-        .variants
+        .cases
         .iter()
-        .map(|variant| variant.kind)
+        .map(|case| case.kind)
         .collect();
     let kmeans = find(Method::KMeans { types: Some(2) })?.0;
     Ok(Run {
@@ -91,7 +91,7 @@ fn experiment(seed: u64) -> Result<Run> {
         mean_shift_clusters,
         default,
         default_types,
-        true_chains: score(&ideal).0,
+        true_chains: 100.0 * accuracy(labels, &ideal),
     })
 }
 

@@ -4,6 +4,7 @@ use ethogram_graph::Cancelled;
 
 use super::em::{Data, Fit};
 use super::search::{drop_one, split};
+use crate::linear::first_max;
 
 /// More types than this are hard to read, so the evidence is not followed further on real logs.
 pub(super) const READABLE: usize = 12;
@@ -54,7 +55,12 @@ impl Ladder {
 
     /// The number of types with the best evidence.
     pub(super) fn peak(&self) -> usize {
-        self.best(Self::CONVINCING)
+        1 + first_max(
+            self.rungs
+                .iter()
+                .zip(0..)
+                .map(|((_, rating), index)| rating - Self::CONVINCING * f64::from(index)),
+        )
     }
 
     /// The number of types with the best evidence, if each further type must bring `price` nats.
@@ -65,7 +71,7 @@ impl Ladder {
             let stray = index > 0 && fit.counts.cases.iter().any(|&cases| cases < FEWEST_CASES);
             if stray { f64::MIN } else { rating - price.max(Self::CONVINCING) * index as f64 }
         };
-        1 + crate::linear::first_max(self.rungs.iter().enumerate().map(worth))
+        1 + first_max(self.rungs.iter().enumerate().map(worth))
     }
 
     /// The evidence for this many types, over that for one.

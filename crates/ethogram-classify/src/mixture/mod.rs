@@ -168,8 +168,15 @@ impl Search<'_> {
             let fit = if thin { search::grow(&data, types, self.seed)? } else { None };
             let fit = fit.map_or_else(|| search::fit_exactly(&data, types, 8, self.seed), Ok)?;
             let gain = judge(&fit) - judge(&data.single());
-            // One chain can explain groups that use different actions, and has no reason to part them.
-            let trusted = types == 1 || (gain > 0.0 && self.chains_hold(&data, &fit, gain));
+            // Types with no evidence are noise, and are left to look like it. But a few cases cannot
+            // show evidence for anything, and are parted more sensibly by their profiles.
+            let winners = data.winners(&fit.counts);
+            let filled =
+                (0..types as u32).all(|kind| winners.iter().any(|winner| winner.cluster == kind));
+            let trusted = types == 1
+                || (filled
+                    && (gain > 0.0 || data.cases >= 100.0)
+                    && self.chains_hold(&data, &fit, gain));
             return Ok(found(&fit, None).filter(|_| trusted));
         }
         let mut ladder = Ladder::new(&data, &judge);

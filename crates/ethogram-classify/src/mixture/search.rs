@@ -78,8 +78,7 @@ pub(super) fn drop_one(data: &Data, fit: &Fit) -> Result<Fit, Cancelled> {
     data.converge(&tried[first_max(tried.iter().map(|fit| fit.objective))].counts, 40, CLOSELY)
 }
 
-/// The best fit found with exactly `types` types: a race, and then repairs. EM cannot move a
-/// type from where two share a group to where one covers two, but a split and a drop can.
+/// The best fit found with exactly `types` types: a race, and then repairs.
 pub(super) fn fit_exactly(
     data: &Data,
     types: usize,
@@ -96,17 +95,19 @@ pub(super) fn fit_exactly(
     let mut fit =
         data.converge(&race(data, types, starts.min(tries.max(1)), seed)?.counts, 40, CLOSELY)?;
     for round in 0..types.min(tries) as u64 {
-        let grown = split(data, &fit, seed.wrapping_add(round))?;
-        if grown.counts.types() == types {
-            break;
-        }
-        let repaired = drop_one(data, &grown)?;
-        if repaired.objective < fit.objective + ROUGHLY * data.cases {
-            break;
-        }
+        let Some(repaired) = repair(data, &fit, seed.wrapping_add(round))? else { break };
         fit = repaired;
     }
     Ok(fit)
+}
+
+/// A better fit of the same size, if a split and a drop give one. EM cannot move a type from
+/// where two share a group to where one covers two.
+fn repair(data: &Data, fit: &Fit, seed: u64) -> Result<Option<Fit>, Cancelled> {
+    let grown = split(data, fit, seed)?;
+    let repaired =
+        (grown.counts.types() > fit.counts.types()).then(|| drop_one(data, &grown)).transpose()?;
+    Ok(repaired.filter(|repaired| repaired.objective >= fit.objective + ROUGHLY * data.cases))
 }
 
 /// A fit made by splitting one type at a time, if that takes few steps and reaches `types`.
@@ -114,6 +115,9 @@ pub(super) fn grow(data: &Data, types: usize, seed: u64) -> Result<Option<Fit>, 
     if types > super::count::READABLE {
         return Ok(None);
     }
-    let fit = (1..types).try_fold(data.single(), |fit, _| split(data, &fit, seed))?;
+    let mut fit = (1..types).try_fold(data.single(), |fit, _| split(data, &fit, seed))?;
+    for round in 1..=2 {
+        fit = repair(data, &fit, seed.wrapping_add(round))?.unwrap_or(fit);
+    }
     Ok((fit.counts.types() == types).then_some(fit))
 }

@@ -2,11 +2,13 @@ use std::io::{Result, Write};
 
 use serde_json::ser::Formatter;
 
-/// Indents the outer levels of the file, and keeps each edge on one line.
+/// Indents the outer levels of the file, and keeps each edge and rule on one line.
 #[derive(Default)]
 pub(super) struct Layout {
-    depth: usize,
+    /// For each open list or object, whether its items have their own lines.
+    indented: Vec<bool>,
     filled: bool,
+    after_rules_key: bool,
 }
 
 impl Layout {
@@ -14,13 +16,14 @@ impl Layout {
     const INDENTED_LEVELS: usize = 4;
 
     fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
-        self.depth += 1;
-        self.filled = false;
+        self.indented.push(self.indented.len() < Self::INDENTED_LEVELS || self.after_rules_key);
+        (self.filled, self.after_rules_key) = (false, false);
         out.write_all(bracket)
     }
 
     fn item(&mut self, out: &mut (impl Write + ?Sized), first: bool) -> Result<()> {
-        if self.depth > Self::INDENTED_LEVELS {
+        self.after_rules_key = false;
+        if self.indented.last() != Some(&true) {
             return out.write_all(if first { b"" } else { b", " });
         }
         out.write_all(if first { b"\n" } else { b",\n" })?;
@@ -28,8 +31,7 @@ impl Layout {
     }
 
     fn close(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
-        self.depth -= 1;
-        if self.depth < Self::INDENTED_LEVELS && self.filled {
+        if self.indented.pop() == Some(true) && self.filled {
             out.write_all(b"\n")?;
             self.indent(out)?;
         }
@@ -37,7 +39,7 @@ impl Layout {
     }
 
     fn indent(&self, out: &mut (impl Write + ?Sized)) -> Result<()> {
-        out.write_all(&[b' '; 2 * Self::INDENTED_LEVELS][..2 * self.depth])
+        self.indented.iter().filter(|&&indented| indented).try_for_each(|_| out.write_all(b"  "))
     }
 }
 
@@ -77,6 +79,11 @@ impl Formatter for Layout {
 
     fn end_object<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
         self.close(out, b"}")
+    }
+
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> Result<()> {
+        self.after_rules_key = text == "rules";
+        out.write_all(text.as_bytes())
     }
 
     /// Counts are written as `12`, not `12.0`.

@@ -6,7 +6,10 @@ use serde_json::value::RawValue;
 
 use super::FORMAT_VERSION;
 use crate::graph::check_weight;
-use crate::{ActionId, Actions, BehaviorType, Edge, Error, Graph, MAX_TYPES, Model, Population};
+use crate::{
+    ActionId, Actions, BehaviorType, Decision, Details, Edge, Ending, Error, Graph, Input,
+    MAX_TYPES, Model, Population, Waits,
+};
 
 #[derive(Deserialize)]
 #[serde(expecting = "a model file")]
@@ -32,6 +35,13 @@ struct Type<'a> {
     actions: Vec<String>,
     #[serde(borrow)]
     edges: Vec<&'a RawValue>,
+    #[serde(borrow, default)]
+    decisions: Vec<&'a RawValue>,
+    rules_until: Option<u32>,
+    #[serde(default)]
+    inputs: Vec<Input>,
+    #[serde(default)]
+    ending: Vec<Ending>,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +53,7 @@ struct NamedEdge {
     #[serde(deserialize_with = "Option::deserialize")]
     to: Option<String>,
     weight: f64,
+    waits: Option<Waits>,
 }
 
 impl Population {
@@ -63,8 +74,16 @@ impl Population {
         let actions = Actions::new(listed.iter().flat_map(|kind| &kind.actions).map(|a| &**a))?;
         let mut types = Vec::new();
         for (kind, raw) in listed.iter().zip(&file.types) {
-            let here = |cause| source.fault(raw.get(), format!("type {:?}: {cause}", kind.name));
-            let model = Model::new(source.graph(kind, &actions)?, &actions).map_err(here)?;
+            let here = |cause: Error| {
+                let place = if let Error::Decision { index, .. } = cause {
+                    kind.decisions[index]
+                } else {
+                    raw
+                };
+                source.fault(place.get(), format!("type {:?}: {cause}", kind.name))
+            };
+            let (graph, details) = source.parts(kind, &actions)?;
+            let model = Model::with_details(graph, details, &actions).map_err(here)?;
             let loaded = BehaviorType { name: kind.name.clone(), weight: kind.weight, model };
             loaded.check(&types).map_err(here)?;
             types.push(loaded);
@@ -95,30 +114,56 @@ impl<'a> Source<'a> {
         })
     }
 
-    fn graph(&self, kind: &Type<'a>, actions: &Actions) -> Result<Graph, Error> {
+    fn parts(&self, kind: &Type<'a>, actions: &Actions) -> Result<(Graph, Details), Error> {
         let ids: HashMap<&str, Option<ActionId>> =
             kind.actions.iter().map(|name| (&**name, actions.id(name))).collect();
+        let fault = |raw: &RawValue, cause: &dyn Display| {
+            self.fault(raw.get(), format!("type {:?}: {cause}", kind.name))
+        };
+        let node = |raw: &RawValue, name: &str| {
+            let advice =
+                "correct it or add it to the type's \"actions\" (start and end are written null)";
+            ids.get(name)
+                .copied()
+                .ok_or_else(|| fault(raw, &format!("unknown action {name:?}; {advice}")))
+        };
+        let mut details = Details {
+            inputs: kind.inputs.clone(),
+            ending: kind.ending.clone(),
+            rules_until: kind.rules_until,
+            ..Details::default()
+        };
         let (mut edges, mut seen) = (Vec::new(), HashSet::default());
         for raw in &kind.edges {
-            let here =
-                |cause: String| self.fault(raw.get(), format!("type {:?}: {cause}", kind.name));
-            let node = |name: Option<String>| match name {
-                None => Ok(None),
-                Some(name) => ids.get(&*name).copied().ok_or_else(|| {
-                    here(format!(
-                        "unknown action {name:?}; correct it or add it to the type's \"actions\" \
-                         (start and end are written null)"
-                    ))
-                }),
-            };
-            let NamedEdge { from, to, weight } = self.parse(raw.get())?;
-            let (from, to) = (node(from)?, node(to)?);
-            check_weight(weight).map_err(|error| here(error.to_string()))?;
+            let NamedEdge { from, to, weight, waits } = self.parse(raw.get())?;
+            let [from, to] = [from, to].map(|name| name.map_or(Ok(None), |name| node(raw, &name)));
+            let (from, to) = (from?, to?);
+            check_weight(weight).map_err(|error| fault(raw, &error))?;
             if !seen.insert((from, to)) {
-                return Err(here(format!("{} is listed twice; keep one", actions.arrow(from, to))));
+                return Err(fault(
+                    raw,
+                    &format!("{} is listed twice; keep one", actions.arrow(from, to)),
+                ));
+            }
+            match (from.zip(to), waits) {
+                (_, None) => {}
+                (Some(edge), Some(waits)) if waits.is_valid() => {
+                    details.waits.extend((weight > 0.0).then_some((edge, waits)))
+                }
+                _ => {
+                    return Err(fault(
+                        raw,
+                        &"waits lie between two actions, and are pairs of seconds and weight, both 0 or more",
+                    ));
+                }
             }
             edges.push(Edge { from, to, weight });
         }
-        Graph::new(edges)
+        for raw in &kind.decisions {
+            let decision: Decision = self.parse(raw.get())?;
+            decision.actions().try_for_each(|name| node(raw, name).map(drop))?;
+            details.decisions.push(decision);
+        }
+        Ok((Graph::new(edges)?, details))
     }
 }

@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::FORMAT_VERSION;
 use super::layout::Layout;
-use crate::{Actions, BehaviorType, Edge, Population};
+use crate::{Actions, BehaviorType, Decision, Edge, Ending, Input, Population, Waits};
 
 #[derive(Serialize)]
 struct File<'a> {
@@ -20,6 +20,14 @@ struct Type<'a> {
     weight: f64,
     actions: Vec<&'a str>,
     edges: Vec<NamedEdge<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    decisions: &'a [Decision],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rules_until: Option<u32>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    inputs: &'a [Input],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    ending: &'a [Ending],
 }
 
 #[derive(Serialize)]
@@ -27,6 +35,8 @@ struct NamedEdge<'a> {
     from: Option<&'a str>,
     to: Option<&'a str>,
     weight: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waits: Option<&'a Waits>,
 }
 
 impl Population {
@@ -47,16 +57,25 @@ impl Population {
 }
 
 fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
-    let graph = kind.model.graph();
+    let (graph, details) = (kind.model.graph(), kind.model.details());
     let edge = |edge: &Edge| NamedEdge {
         from: actions.node_name(edge.from),
         to: actions.node_name(edge.to),
         weight: edge.weight,
+        waits: kind.model.waits(edge.from, edge.to),
     };
+    // Rules may still name an action whose edges were switched off.
+    let mentioned = details.decisions.iter().flat_map(Decision::actions);
+    let names: std::collections::BTreeSet<&str> =
+        graph.actions().map(|action| actions.name(action)).chain(mentioned).collect();
     Type {
         name: &kind.name,
         weight: kind.weight,
-        actions: graph.actions().map(|action| actions.name(action)).collect(),
+        actions: names.into_iter().collect(),
         edges: graph.edges().iter().map(edge).collect(),
+        decisions: &details.decisions,
+        rules_until: details.rules_until,
+        inputs: &details.inputs,
+        ending: &details.ending,
     }
 }

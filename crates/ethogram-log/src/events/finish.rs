@@ -10,7 +10,7 @@ use crate::{Cause, Error, Log, Options, Reason, text};
 
 impl Events {
     pub(crate) fn finish(mut self, options: &Options) -> Result<Log, Error> {
-        let plan = self.plan.unwrap_or_default();
+        let (plan, rows) = (self.plan.unwrap_or_default(), self.actions.len());
         let names = text::decode(self.names.iter())?;
         if plan.markers {
             self.strip_markers(&names)?;
@@ -63,7 +63,8 @@ impl Events {
         let caseless =
             self.summary.left_out.iter().find(|left_out| left_out.reason == Reason::NoCase);
         if let Some(caseless) = caseless.filter(|caseless| {
-            caseless.count as usize >= arrangement.lengths.len()
+            plan.times != Some(Meaning::Waits)
+                && caseless.count as usize >= arrangement.lengths.len()
                 && arrangement.lengths.iter().all(|&length| length <= 1)
         }) {
             let cause = "the case is blank here, and each id is on one row only, as with merged cells; fill it in on every row";
@@ -84,17 +85,17 @@ impl Events {
             observations =
                 observations.with_labels(Column::new("label", cases.sources.iter().map(label)))?;
         }
-        for (index, (extra, name)) in self
-            .extras
-            .into_iter()
-            .zip(options.context.iter().chain(&options.attributes))
-            .enumerate()
-        {
+        for (index, (extra, name)) in self.extras.into_iter().zip(options.extras()).enumerate() {
+            if options.is_optional(index)
+                && (extra.codes.len() != rows || extra.values.iter().all(<[u8]>::is_empty))
+            {
+                continue;
+            }
             let (values, codes) =
                 (text::decode(extra.values.iter())?, arrangement.gather(extra.codes));
             let by_case = spans(cases.lengths.iter().copied())
                 .map(|span| codes[span].iter().map(|&code| &values[code as usize]));
-            observations = if index < options.context.len() {
+            observations = if index < options.context.len() + options.context_if_present.len() {
                 observations.with_context(Column::new(name, by_case.flat_map(carried_forward)))?
             } else {
                 observations.with_attribute(attribute(name, by_case, &mut self.summary.notes))?

@@ -52,8 +52,7 @@ pub(crate) struct Events {
 
 impl Events {
     pub(crate) fn new(options: &Options) -> Self {
-        let extras =
-            (0..options.context.len() + options.attributes.len()).map(|_| Coded::default());
+        let extras = options.extras().map(|_| Coded::default());
         Self { extras: extras.collect(), ..Self::default() }
     }
 

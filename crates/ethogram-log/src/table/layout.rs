@@ -17,7 +17,7 @@ pub(crate) struct Layout {
     pub(super) order: Option<Order>,
     pub(super) lifecycle: Option<usize>,
     /// The context columns, then the attributes.
-    pub(super) extras: Vec<usize>,
+    pub(super) extras: Vec<Option<usize>>,
     pub(super) label: Option<usize>,
 }
 
@@ -68,8 +68,12 @@ impl Layout {
         let first_free = |names| header.best(names).into_iter().find(free);
         let lifecycle = first_free(LIFECYCLES).filter(|_| options.lifecycle == Lifecycle::Complete);
         let label = first_free(LABELS);
-        let extras =
-            options.context.iter().chain(&options.attributes).map(|name| header.named(name));
+        let extras = options.extras().enumerate().map(|(index, name)| {
+            header
+                .named(name)
+                .map(Some)
+                .or_else(|error| if options.is_optional(index) { Ok(None) } else { Err(error) })
+        });
         let extras = extras.collect::<Result<_, _>>()?;
         Ok(Self {
             header,
@@ -103,7 +107,7 @@ impl Layout {
             .iter()
             .chain(self.time())
             .chain(&self.lifecycle)
-            .chain(&self.extras)
+            .chain(self.extras.iter().flatten())
             .chain(&self.label);
         others
             .copied()

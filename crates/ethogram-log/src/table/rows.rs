@@ -89,7 +89,7 @@ impl<'a> Rows<'a> {
             }
         }
         for (extra, &column) in batch.extras.iter_mut().zip(&layout.extras) {
-            extra.push(cell(column), events);
+            extra.push(column.map_or(&[], &cell), events);
         }
         if let Some(column) = layout.label {
             batch.labels.note(case, cell(column));

@@ -62,7 +62,7 @@ pub(crate) fn read(chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, E
         let cause = "the file ends before its elements are closed, so it is cut off; export or copy it again";
         return Err(Cause::Malformed(cause.into()).at(xml.get_mut().line()));
     }
-    let (batch, summary) = traces.finish()?;
+    let (batch, summary) = traces.finish(reader.options)?;
     reader.events.append(batch)?;
     Ok(summary)
 }

@@ -63,7 +63,7 @@ impl<'a> Traces<'a> {
     const BATCH_EVENTS: usize = 1 << 16;
 
     pub(super) fn new(options: &'a Options) -> Self {
-        let extras = || options.context.iter().chain(&options.attributes).map(String::as_str);
+        let extras = || options.extras().map(String::as_str);
         let timed = (!options.order_only || options.session_gap.is_some())
             && options.time.as_deref() != Some("none");
         let event = [
@@ -215,14 +215,19 @@ impl<'a> Traces<'a> {
     }
 
     /// The last batch. Fails if a key that is needed never occurred.
-    pub(super) fn finish(self) -> Result<(Batch, FileSummary), Error> {
+    pub(super) fn finish(self, options: &Options) -> Result<(Batch, FileSummary), Error> {
         let Self { event, trace, .. } = &self;
         let found = |slot: usize| {
             event.seen[slot]
                 || (slot >= EVENT_EXTRAS && trace.seen[slot - EVENT_EXTRAS + TRACE_EXTRAS])
         };
-        let missing =
-            [ACTION].into_iter().chain(EVENT_EXTRAS..event.keys.len()).find(|&slot| !found(slot));
+        let missing = [ACTION]
+            .into_iter()
+            .chain(
+                (EVENT_EXTRAS..event.keys.len())
+                    .filter(|slot| !options.is_optional(slot - EVENT_EXTRAS)),
+            )
+            .find(|&slot| !found(slot));
         if let Some(slot) = missing.filter(|_| !self.keys.is_empty()) {
             let advice = if slot == ACTION { "; name the action's with --action KEY" } else { "" };
             let cause = format!(

@@ -14,7 +14,7 @@ fn commas_semicolons_or_spaces_separate_actions() {
 fn start_and_end_are_markers_only_on_every_line() {
     assert_eq!(shown("start1, walk, end\nstart2 ,attack, end, end\n"), "1: walk; 2: attack end");
     assert_eq!(shown("start,a,end\na,end\na\n"), "1: start a end; 2: a end; 3: a");
-    assert_eq!(shown("startup,a,end\nstartup,a,a,end\n"), "1: startup a end; 2: startup a a end");
+    assert_eq!(shown("startup,a,end\nstartup,end\n"), "1: startup a end; 2: startup end");
     refused("start1,a,end\nstart2,a,end\nstart2,a\n", &["line 3", "marker"]);
 }
 

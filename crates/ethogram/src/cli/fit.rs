@@ -79,8 +79,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let vectors =
         args.vectors.as_ref().map(|path| Destination::claim(path, args.force)).transpose()?;
 
-    let log =
-        args.input.read(&Options { attributes: args.describe.clone(), ..args.input.options() })?;
+    let log = args.input.read(&Options {
+        attributes: args.describe.clone(),
+        order_only: false,
+        ..args.input.options()
+    })?;
     let observations = &log.observations;
     let fit = with_progress(|progress| ethogram::fit(observations, &settings, progress))
         .with_context(|| args.input.name())?;

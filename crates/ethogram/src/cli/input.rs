@@ -45,6 +45,9 @@ pub(crate) struct Input {
     /// Which lifecycle stages count as events
     #[arg(long, value_name = "STAGES", default_value = "complete")]
     lifecycle: Stages,
+    /// Columns of outside inputs, on which decisions may depend
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    context: Vec<String>,
     /// Joins actions that differ only in letter case
     #[arg(long)]
     ignore_case: bool,
@@ -98,6 +101,7 @@ impl Input {
                 Stages::All => Lifecycle::All,
             },
             ignore_case: self.ignore_case,
+            context: self.context.clone(),
             order_only: true,
             ..Options::default()
         }

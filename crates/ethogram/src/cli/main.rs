@@ -5,6 +5,7 @@ mod fit;
 mod graph;
 mod input;
 mod inspect;
+mod model;
 mod puzzle;
 mod synth;
 mod terminal;
@@ -37,6 +38,16 @@ enum Command {
     Inspect(inspect::Args),
     /// Prints a log's average graph
     Graph(graph::Args),
+    /// Gives each case of a log its type and surprise
+    Assign(model::assign::Args),
+    /// Says which type and next action are likely after some actions
+    Predict(model::predict::Args),
+    /// Writes observations of simulated agents
+    Simulate(model::simulate::Args),
+    /// Compares simulated with real behavior
+    Check(model::check::Args),
+    /// Shows a model's graphs and decision points
+    Show(model::show::Args),
     /// Writes a labelled test log from random chains
     Synth(synth::Args),
     /// Solves sliding puzzles, and learns heuristics for them
@@ -65,6 +76,11 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Fit(args) => fit::run(args),
         Command::Inspect(args) => inspect::run(args),
         Command::Graph(args) => graph::run(args),
+        Command::Assign(args) => model::assign::run(args),
+        Command::Predict(args) => model::predict::run(args),
+        Command::Simulate(args) => model::simulate::run(args),
+        Command::Check(args) => model::check::run(args),
+        Command::Show(args) => model::show::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Puzzle(command) => puzzle::run(command),
     }

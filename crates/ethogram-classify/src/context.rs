@@ -1,0 +1,145 @@
+//! Types that differ only by an outside input are one type with a decision point.
+
+use ethogram_graph::{Cancelled, Column, Graph, Observations, Progress};
+
+use crate::linear::first_max;
+use crate::mixture::Mixture;
+
+/// Groups of clusters, each of which is one type.
+///
+/// Among the cases that share an input's value, only real types are left to be found, which tells
+/// how many there are. Down to that number, the most alike clusters are joined among those whose
+/// members the input tells apart.
+pub(crate) fn groups(
+    observations: &Observations,
+    clusters: &[u32],
+    seed: u64,
+    progress: Progress,
+) -> Result<Vec<Vec<usize>>, Cancelled> {
+    /// The share of the uncertainty between two clusters that the input must remove.
+    const TELLING: f64 = 0.25;
+    let graphs = ethogram_magic::cluster_graphs(observations, clusters);
+    let mut groups: Vec<Vec<usize>> = (0..graphs.len()).map(|cluster| vec![cluster]).collect();
+    for column in observations.context() {
+        let strata = strata(column, observations);
+        let mut counts = vec![[0.0; STRATA]; graphs.len()];
+        observations
+            .cases()
+            .zip(&strata)
+            .for_each(|(case, &stratum)| counts[clusters[case.variant] as usize][stratum] += 1.0);
+        let mut types = None;
+        loop {
+            let pooled = |group: &Vec<usize>| {
+                std::array::from_fn(|stratum| {
+                    group.iter().map(|&cluster| counts[cluster][stratum]).sum()
+                })
+            };
+            let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
+            let pairs: Vec<_> = pairs
+                .filter(|&(a, b)| separation(pooled(&groups[a]), pooled(&groups[b])) >= TELLING)
+                .collect();
+            if pairs.is_empty() {
+                break;
+            }
+            if groups.len()
+                <= *types.insert(
+                    types.map_or_else(
+                        || most_types_within(observations, &strata, seed, progress),
+                        Ok,
+                    )?,
+                )
+            {
+                break;
+            }
+            let graph =
+                |group: usize| Graph::merge(groups[group].iter().map(|&cluster| &graphs[cluster]));
+            let (a, b) =
+                pairs[first_max(pairs.iter().map(|&(a, b)| overlap(&graph(a), &graph(b))))];
+            let joined = groups.remove(b);
+            groups[a].extend(joined);
+        }
+    }
+    Ok(groups)
+}
+
+const STRATA: usize = 6;
+
+/// Each case by the value that it has the most: the commonest values, or ranges of many numbers.
+fn strata(column: &Column, observations: &Observations) -> Vec<usize> {
+    let usual = |case: ethogram_graph::Case| {
+        let mut codes = column.codes()[case.events].to_vec();
+        codes.sort_unstable();
+        codes.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map_or(0, |run| run[0] as usize)
+    };
+    let (codes, values): (Vec<usize>, _) =
+        (observations.cases().map(usual).collect(), column.values());
+    let mut cases = vec![0; values.len()];
+    codes.iter().for_each(|&code| cases[code] += 1);
+    let numbers: Option<Vec<f64>> = values
+        .iter()
+        .map(|value| if value.is_empty() { Some(f64::MIN) } else { value.parse().ok() })
+        .collect();
+    let (mut order, mut stratum_of, mut passed): (Vec<usize>, _, _) =
+        ((0..values.len()).collect(), vec![0; values.len()], 0);
+    match numbers.as_ref().filter(|numbers| numbers.len() > STRATA) {
+        Some(numbers) => order.sort_by(|&a, &b| numbers[a].total_cmp(&numbers[b])),
+        None => order.sort_by_key(|&code| std::cmp::Reverse(cases[code])),
+    }
+    for (rank, code) in order.into_iter().enumerate() {
+        stratum_of[code] = if numbers.is_some() && values.len() > STRATA {
+            passed * STRATA / codes.len()
+        } else {
+            rank
+        }
+        .min(STRATA - 1);
+        passed += cases[code];
+    }
+    codes.into_iter().map(|code| stratum_of[code]).collect()
+}
+
+/// The most types that strata with a quarter of the cases reach. One stratum may straddle the
+/// value at which behavior changes, and a small one may miss a type.
+fn most_types_within(
+    observations: &Observations,
+    strata: &[usize],
+    seed: u64,
+    progress: Progress,
+) -> Result<usize, Cancelled> {
+    let mut counts = Vec::new();
+    for stratum in 0..STRATA {
+        let cases: Vec<usize> = (0..strata.len()).filter(|&case| strata[case] == stratum).collect();
+        if !cases.is_empty() {
+            counts.push((
+                Mixture::fit(&observations.select(&cases), None, seed, progress)?.counts.types(),
+                cases.len(),
+            ));
+        }
+    }
+    counts.sort_unstable_by(|a, b| b.cmp(a));
+    let mut passed = 0;
+    let reached = counts.into_iter().find(|&(_, cases)| {
+        passed += cases;
+        4 * passed >= strata.len()
+    });
+    Ok(reached.map_or(1, |(types, _)| types))
+}
+
+/// The share of the entropy of "which of the two?" that knowing the stratum removes.
+fn separation(a: [f64; STRATA], b: [f64; STRATA]) -> f64 {
+    let entropy = |a: f64, b: f64| {
+        [a, b]
+            .iter()
+            .filter(|&&count| count > 0.0)
+            .map(|count| count * ((a + b) / count).ln())
+            .sum::<f64>()
+    };
+    1.0 - a.iter().zip(&b).map(|(&a, &b)| entropy(a, b)).sum::<f64>()
+        / entropy(a.iter().sum(), b.iter().sum())
+}
+
+/// Bhattacharyya's coefficient of two graphs' edge frequencies.
+fn overlap(a: &Graph, b: &Graph) -> f64 {
+    let total = |graph: &Graph| graph.edges().iter().map(|edge| edge.weight).sum::<f64>();
+    a.edges().iter().map(|edge| (edge.weight * b.weight(edge.from, edge.to)).sqrt()).sum::<f64>()
+        / (total(a) * total(b)).sqrt()
+}

@@ -1,0 +1,156 @@
+//! Decision points in words.
+
+use std::fmt;
+
+use super::{Condition, Decision, Rule};
+
+/// One sentence: `after give: back to scan until 2 to 4 rounds since enter are done`.
+impl fmt::Display for Decision {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: ", self.name)?;
+        let mut causes: Vec<String> = Vec::new();
+        let mut limits = Vec::new();
+        for condition in self.rules.iter().flat_map(|rule| &rule.when) {
+            match self.round_limit(condition) {
+                Some(limit) => limits.push(limit),
+                None => {
+                    causes.extend(Some(condition.topic()).filter(|topic| !causes.contains(topic)))
+                }
+            }
+        }
+        let mut opening = "what comes next depends on";
+        if let (Some(rounds), Some(fewest), Some(most)) =
+            (&self.rounds, limits.iter().min(), limits.iter().max())
+        {
+            let count =
+                if fewest == most { fewest.to_string() } else { format!("{fewest} to {most}") };
+            let since = if rounds.in_a_row {
+                " in a row".into()
+            } else {
+                rounds.since.as_ref().map_or(String::new(), |since| format!(" since {since}"))
+            };
+            let again = listed(&rounds.again, "or");
+            if self.leaves_after(*most) {
+                write!(out, "back to {again} until {count} rounds{since} are done")?;
+            } else {
+                write!(out, "whether it goes back to {again} depends on the rounds done{since}")?;
+            }
+            opening = "; it also depends on";
+        }
+        match (causes.is_empty(), limits.is_empty()) {
+            (true, true) => out.write_str("its one rule always holds"),
+            (true, false) => Ok(()),
+            _ => write!(out, "{opening} {}", listed(&causes, "and")),
+        }
+    }
+}
+
+impl Decision {
+    /// The number of rounds that a condition asks about, if it counts this decision's cycle.
+    fn round_limit(&self, condition: &Condition) -> Option<u32> {
+        let rounds = self.rounds.as_ref()?;
+        match condition {
+            Condition::RepeatsAtLeast(limit) if rounds.in_a_row => Some(*limit),
+            Condition::Count { action, since, at_least }
+                if !rounds.in_a_row
+                    && (Some(action), since) == (self.at.as_ref(), &rounds.since) =>
+            {
+                Some(*at_least)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether the rules for this many rounds nearly always leave the cycle.
+    fn leaves_after(&self, rounds: u32) -> bool {
+        let last = self.rules.iter().filter(|rule| {
+            rule.when.iter().any(|condition| self.round_limit(condition) == Some(rounds))
+        });
+        let is_again = |to: &Option<String>| {
+            self.rounds
+                .iter()
+                .flat_map(|rounds| &rounds.again)
+                .any(|again| Some(again) == to.as_ref())
+        };
+        last.flat_map(|rule| &rule.next)
+            .map(|next| next.weight * if is_again(&next.to) { -9.0 } else { 1.0 })
+            .sum::<f64>()
+            > 0.0
+    }
+}
+
+fn listed(items: &[String], joint: &str) -> String {
+    const MOST: usize = 4;
+    match items {
+        [] => "nothing".into(),
+        [only] => only.clone(),
+        [first @ .., last] if items.len() <= MOST => format!("{} {joint} {last}", first.join(", ")),
+        _ => format!("{} {joint} {} more", items[..MOST - 1].join(", "), items.len() - MOST + 1),
+    }
+}
+
+/// `if give was done 3 or more times since enter: leave 68%, scan 32%`.
+impl fmt::Display for Rule {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        const SHOWN: usize = 4;
+        let conditions: Vec<String> = self.when.iter().map(ToString::to_string).collect();
+        let mut next: Vec<_> = self.next.iter().filter(|next| next.weight > 0.0).collect();
+        next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        let total: f64 = next.iter().map(|next| next.weight).sum();
+        let shares = next.iter().take(SHOWN).map(|next| {
+            format!("{} {:.0}%", next.to.as_deref().unwrap_or("(end)"), 100.0 * next.weight / total)
+        });
+        let shares: Vec<String> = shares.chain((next.len() > SHOWN).then(|| "…".into())).collect();
+        let when = if conditions.is_empty() {
+            "otherwise".into()
+        } else {
+            format!("if {}", conditions.join(" and "))
+        };
+        write!(out, "{when}: {}", shares.join(", "))
+    }
+}
+
+impl Condition {
+    fn topic(&self) -> String {
+        match self {
+            Self::Before { .. } => "what came before".into(),
+            Self::StepsAtLeast(_) => "how far along it is".into(),
+            Self::RepeatsAtLeast(_) => "its repeats in a row".into(),
+            Self::Count { action, .. } => format!("the count of {action}"),
+            Self::InputIs { input, .. } | Self::InputAtLeast { input, .. } => input.clone(),
+        }
+    }
+}
+
+impl fmt::Display for Condition {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Before { back: 1, action: None } => write!(out, "this is the first action"),
+            Self::Before { back, action: None } => {
+                write!(out, "this is among the first {back} actions")
+            }
+            Self::Before { back: 1, action: Some(action) } => {
+                write!(out, "{action} came just before")
+            }
+            Self::Before { back, action: Some(action) } => {
+                write!(out, "{action} came {back} steps before")
+            }
+            Self::StepsAtLeast(steps) => write!(out, "{steps} or more actions are done"),
+            Self::RepeatsAtLeast(times) => write!(out, "this is repeat {times} or later"),
+            Self::Count { action, since, at_least } => {
+                let times = if *at_least == 1 {
+                    String::new()
+                } else {
+                    format!(" {at_least} or more times")
+                };
+                write!(
+                    out,
+                    "{action} was done{times}{}",
+                    since.as_ref().map_or(String::new(), |since| format!(" since {since}"))
+                )
+            }
+            Self::InputIs { input, value } => write!(out, "{input} is {value:?}"),
+            Self::InputAtLeast { input, value } => write!(out, "{input} is at least {value}"),
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! Finds decision points. At each node a small tree asks about the observation so far, and grows
+//! only while the evidence pays for another question. One mechanism so covers rounds of a cycle,
+//! earlier actions and outside inputs.
+
+mod ending;
+mod inputs;
+mod questions;
+mod tree;
+
+use std::collections::BTreeMap;
+
+use ethogram_graph::{
+    ActionId, Actions, Condition, Context, Decision, Details, Graph, Model, Next, Node,
+    Observations, Progress, Rounds, Rule,
+};
+use foldhash::HashMap;
+use rayon::prelude::*;
+
+use inputs::Observed;
+use questions::{Answers, Questions};
+
+use crate::Error;
+
+/// A sequence, how many cases it stands for, and where their context is.
+#[derive(Clone, Copy)]
+struct Member<'a> {
+    actions: &'a [ActionId],
+    cases: u32,
+    first_event: usize,
+}
+
+/// The details of one type, whose cases and graph are given, but for its waits.
+pub(crate) fn find(
+    observations: &Observations,
+    cases: &[u32],
+    graph: &Graph,
+    progress: Progress,
+) -> Result<Details, Error> {
+    /// A plain chain shows itself in few events, and then no more are looked at.
+    const GLANCE: usize = 25_000;
+    const STUDY: usize = 250_000;
+    let (members, actions) = (members(observations, cases), observations.actions());
+    let inputs: Vec<Observed> = observations
+        .context()
+        .iter()
+        .map(|column| Observed::new(column, &members, actions))
+        .collect();
+    let questions = Questions::new(graph, &inputs, actions);
+    let mut sample = sample_of(&members, GLANCE);
+    let mut details = Details {
+        decisions: grow_all(&questions, &sample, graph, progress)?,
+        ..Details::default()
+    };
+    if !details.decisions.is_empty() && sample.len() < members.len() {
+        sample = sample_of(&members, STUDY);
+        details.decisions = grow_all(&questions, &sample, graph, progress)?;
+    }
+    let asked = |name: &String| {
+        let mut conditions = details
+            .decisions
+            .iter()
+            .flat_map(|decision| &decision.rules)
+            .flat_map(|rule| &rule.when);
+        conditions.any(|condition| matches!(condition, Condition::InputIs { input, .. } | Condition::InputAtLeast { input, .. } if input == name))
+    };
+    details.inputs = inputs
+        .iter()
+        .filter(|observed| asked(&observed.input.name))
+        .map(|observed| observed.input.clone())
+        .collect();
+    if !details.decisions.is_empty() {
+        details.rules_until =
+            members.iter().map(|member| (member.actions.len() as u32).saturating_mul(2)).max();
+        // Until it is counted, each rule may take any edge.
+        let draft = Model::with_details(graph.clone(), details.clone(), actions)?;
+        count_rules(
+            &mut details.decisions,
+            &draft,
+            &draft.context(observations),
+            &members,
+            actions,
+        );
+    }
+    let model = Model::with_details(graph.clone(), details.clone(), actions)?;
+    Ok(Details { ending: ending::find(&model, &model.context(observations), &sample), ..details })
+}
+
+/// With no context, the cases of one variant are alike, and are taken together.
+fn members<'a>(observations: &'a Observations, cases: &[u32]) -> Vec<Member<'a>> {
+    let mut seen = vec![false; observations.variant_count()];
+    let member = |&case: &u32| {
+        let case = observations.case(case as usize);
+        let cases = if observations.context().is_empty() {
+            observations.variant(case.variant).count
+        } else {
+            1
+        };
+        (cases == 1 || !std::mem::replace(&mut seen[case.variant], true)).then_some(Member {
+            actions: case.actions,
+            cases,
+            first_event: case.events.start,
+        })
+    };
+    cases.iter().filter_map(member).collect()
+}
+
+/// Cases at even intervals, such that about `events` events are left to look at.
+fn sample_of<'a>(members: &[Member<'a>], events: usize) -> Vec<Member<'a>> {
+    let stride = members
+        .iter()
+        .map(|member| member.actions.len())
+        .sum::<usize>()
+        .div_ceil(events)
+        .clamp(1, members.len()) as u64;
+    let mut passed = 0;
+    let thinned = |member: &Member<'a>| {
+        let before = passed;
+        passed = before + u64::from(member.cases);
+        let cases = (passed / stride - before / stride) as u32;
+        (cases > 0).then_some(Member { cases, ..*member })
+    };
+    members.iter().filter_map(thinned).collect()
+}
+
+fn grow_all(
+    questions: &Questions,
+    sample: &[Member],
+    graph: &Graph,
+    progress: Progress,
+) -> Result<Vec<Decision>, Error> {
+    let nodes = questions.answer(sample);
+    let steps: f64 =
+        nodes.iter().flat_map(|answers| &answers.steps).map(|step| f64::from(step.cases)).sum();
+    let price = tree::Price::new(nodes.len(), steps);
+    let grow = |answers: &Answers| {
+        progress.report("finding decision points")?;
+        let paths = tree::grow(answers, questions, price);
+        Ok((paths.len() > 1).then(|| decision(answers.node, paths, questions, sample, graph)))
+    };
+    nodes.par_iter().map(grow).filter_map(Result::transpose).collect()
+}
+
+fn decision(
+    node: Node,
+    paths: Vec<Vec<Condition>>,
+    questions: &Questions,
+    sample: &[Member],
+    graph: &Graph,
+) -> Decision {
+    let actions = questions.actions;
+    let at = actions.node_name(node).map(str::to_owned);
+    let baseline: Vec<Next> = graph
+        .leaving(node)
+        .iter()
+        .map(|edge| Next { to: actions.node_name(edge.to).map(str::to_owned), weight: edge.weight })
+        .collect();
+    // The first question about its own rounds is the one that gained the most.
+    let rounds = paths.iter().flatten().find_map(|condition| match condition {
+        Condition::RepeatsAtLeast(_) => {
+            Some(Rounds { since: None, in_a_row: true, again: at.iter().cloned().collect() })
+        }
+        Condition::Count { action, since, .. } if Some(action) == at.as_ref() => {
+            let again =
+                leading_back(node?, since.as_ref().and_then(|since| actions.id(since)), sample);
+            Some(Rounds {
+                since: since.clone(),
+                in_a_row: false,
+                again: again.into_iter().map(|to| actions.name(to).to_owned()).collect(),
+            })
+        }
+        _ => None,
+    });
+    Decision {
+        name: at.as_ref().map_or("at the start".into(), |at| format!("after {at}")),
+        rounds: rounds.filter(|rounds| (1..baseline.len()).contains(&rounds.again.len())),
+        rules: paths.into_iter().map(|when| Rule { when, next: baseline.clone() }).collect(),
+        at,
+        baseline,
+    }
+}
+
+/// The actions after `node` from which it is nearly always reached again before `since`.
+fn leading_back(node: ActionId, since: Node, sample: &[Member]) -> Vec<ActionId> {
+    let mut votes = BTreeMap::<ActionId, f64>::new();
+    for member in sample {
+        let mut returns = false;
+        for (step, &action) in member.actions.iter().enumerate().rev() {
+            if let (true, Some(&next)) = (action == node, member.actions.get(step + 1)) {
+                *votes.entry(next).or_default() +=
+                    f64::from(member.cases) * if returns { 1.0 } else { -4.0 };
+            }
+            returns = action == node || (returns && Some(action) != since);
+        }
+    }
+    votes.into_iter().filter(|&(_, vote)| vote > 0.0).map(|(action, _)| action).collect()
+}
+
+/// Gives each rule its counts from all members.
+fn count_rules(
+    decisions: &mut [Decision],
+    draft: &Model,
+    context: &Context,
+    members: &[Member],
+    actions: &Actions,
+) {
+    let count = |members: &[Member]| {
+        let mut counts = HashMap::<_, u64>::default();
+        for member in members {
+            draft.trace(member.actions, context, member.first_event, |visit| {
+                visit.rule.into_iter().for_each(|rule| {
+                    *counts.entry((rule, visit.to)).or_default() += u64::from(member.cases)
+                });
+            });
+        }
+        counts
+    };
+    let mut counts = BTreeMap::<_, u64>::new();
+    for (key, count) in members
+        .par_chunks(members.len().div_ceil(rayon::current_num_threads()))
+        .map(count)
+        .collect::<Vec<_>>()
+        .into_iter()
+        .flatten()
+    {
+        *counts.entry(key).or_default() += count;
+    }
+    decisions
+        .iter_mut()
+        .flat_map(|decision| &mut decision.rules)
+        .for_each(|rule| rule.next.clear());
+    for (((decision, rule), to), count) in counts {
+        decisions[decision].rules[rule]
+            .next
+            .push(Next { to: actions.node_name(to).map(str::to_owned), weight: count as f64 });
+    }
+}

@@ -1,0 +1,33 @@
+//! The commands that take a model file.
+
+pub(crate) mod assign;
+pub(crate) mod check;
+pub(crate) mod predict;
+pub(crate) mod show;
+pub(crate) mod simulate;
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use ethogram::Population;
+
+#[derive(clap::Args)]
+pub(crate) struct ModelFile {
+    /// A model.json, or the folder that holds one
+    #[arg(value_name = "MODEL")]
+    model: PathBuf,
+}
+
+impl ModelFile {
+    pub(crate) fn path(&self) -> PathBuf {
+        if self.model.is_dir() { self.model.join("model.json") } else { self.model.clone() }
+    }
+
+    pub(crate) fn name(&self) -> String {
+        self.path().display().to_string()
+    }
+
+    pub(crate) fn load(&self) -> Result<Population> {
+        Population::from_json(&crate::files::read_text(&self.path())?).with_context(|| self.name())
+    }
+}
