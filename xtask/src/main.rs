@@ -13,7 +13,7 @@ use clap::Parser;
 enum Task {
     /// Repeats a paper's experiment, and fails if a method falls short
     Validate(validate::Args),
-    /// Times A* against the pathfinding crate's
+    /// Times A* beside the pathfinding crate's, and agents and scoring
     Bench,
     /// Writes the synthetic files in fixtures/ again
     Fixtures,
@@ -22,7 +22,7 @@ enum Task {
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Validate(args) => validate::run(args),
-        Task::Bench => bench::astar(),
+        Task::Bench => bench::run(),
         Task::Fixtures => fixtures::write(),
     }
 }

@@ -26,7 +26,8 @@ pub(super) fn compile(
     };
     let program = &mut compiler.program;
     program.state_of_action = graph.actions().zip(1..).collect();
-    program.states = vec![State::default(); program.state_of_action.len() + 1];
+    program.states =
+        graph.rows().map(|row| State { node: row[0].from, ..State::default() }).collect();
     (program.ending, program.rules_until) =
         (details.ending.clone(), details.rules_until.unwrap_or(10_000).into());
     program.input_draws = details.inputs.iter().map(Program::draws_of).collect();

@@ -27,6 +27,7 @@ pub(crate) struct Program {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
+    pub(crate) node: Node,
     pub(crate) decision: Option<usize>,
     pub(super) entry: Option<Target>,
     /// The counters that arriving here changes, as `register * kept + added`.

@@ -7,10 +7,6 @@ use super::questions::{Answers, BUCKETS, OUTCOMES, Questions};
 
 type Counts = [f32; OUTCOMES];
 
-fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-
 /// The evidence that a question must bring, in nats.
 #[derive(Clone, Copy)]
 pub(super) struct Price {
@@ -23,10 +19,10 @@ pub(super) struct Price {
 impl Price {
     pub(super) fn new(nodes: usize, steps: f64) -> Self {
         // On a large log every quirk is significant. This share of all steps keeps the model readable.
-        let worth_reading = steps * tune("WORTH", 1e-4);
+        let worth_reading = steps * 2e-5;
         Self {
-            first: (tune("P1", 7.0) + (nodes as f64).ln()).max(worth_reading),
-            further: tune("P2", 5.0).max(worth_reading),
+            first: (5.0 + (nodes as f64).ln()).max(worth_reading),
+            further: worth_reading.max(3.0),
         }
     }
 }
@@ -34,8 +30,8 @@ impl Price {
 /// For each leaf, the conditions that hold on the way to it. Leaves under a "yes" come first, so
 /// the lists work as rules of which the first that holds is followed.
 pub(super) fn grow(answers: &Answers, questions: &Questions, price: Price) -> Vec<Vec<Condition>> {
-    const MOST_RULES: usize = 64;
-    const MOST_CONDITIONS: usize = 6;
+    const MOST_RULES: usize = 96;
+    const MOST_CONDITIONS: usize = 8;
     let outcomes =
         answers.steps.iter().map(|step| usize::from(step.outcome) + 1).max().unwrap_or(0);
     let mut splitter = Splitter { answers, questions, outcomes, table: Vec::new() };

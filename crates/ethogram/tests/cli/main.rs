@@ -2,6 +2,7 @@
 
 mod fit;
 mod logs;
+mod models;
 mod puzzle;
 
 use std::path::{Path, PathBuf};

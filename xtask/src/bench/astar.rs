@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use ethogram::puzzle::{AStar, Board, Budget, Manhattan, Puzzle, Size};
 use rand::SeedableRng;
 
-pub(crate) fn astar() -> Result<()> {
+pub(super) fn astar() -> Result<()> {
     const ROUNDS: usize = 9;
     let (puzzle, mut rng) = (
         Puzzle::new(Board::blank_last(Size::new(3, 3)?)),

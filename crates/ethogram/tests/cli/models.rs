@@ -1,0 +1,116 @@
+use rand::{Rng, SeedableRng};
+
+use crate::Desk;
+
+fn fitted_ward() -> Desk {
+    let desk = Desk::with_fixture("ward.csv");
+    desk.ok("fit ward.csv --no-report");
+    desk
+}
+
+#[test]
+fn assign_agrees_with_fit_until_the_models_are_edited() {
+    let desk = fitted_ward();
+    assert_eq!(desk.ok("assign ward ward.csv --out -"), desk.read("ward/assignments.csv"));
+    let model = desk.read("ward/model.json");
+    desk.write("renamed.json", model.replace("give → take vitals", "=together"));
+    let renamed = desk.pipe("assign renamed.json ward.csv --out -", "");
+    assert!(renamed.out.contains(",'=together,") && !renamed.err.contains("edited"));
+    desk.write("edited.json", model.replacen("\"weight\": 144", "\"weight\": 10", 1));
+    assert!(desk.pipe("assign edited.json ward.csv --out -", "").err.contains("were edited"));
+    for command in ["show", "predict", "simulate --out -"] {
+        desk.ok(&format!("{command} edited.json"));
+        desk.write("broken.json", model.replacen("\"weight\": 144", "\"weight\": -1", 1)).refuses(
+            &format!("{command} broken.json"),
+            1,
+            "broken.json: line 4",
+        );
+    }
+}
+
+#[test]
+fn simulated_nurses_keep_their_counts_and_take_answers() {
+    let desk = fitted_ward();
+    let doses = |flags: &str| {
+        let log = desk.ok(&format!("simulate ward -n 200 --type 1 --out -{flags}"));
+        assert!(log.starts_with(
+            "case,action,type,time\n1,handover,give → take vitals,2000-01-01T00:00:00Z\n"
+        ));
+        log.split("enter room")
+            .skip(1)
+            .map(|room| room.matches(",give,").count())
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    assert_eq!(doses(""), [2, 3, 4].into());
+    assert_eq!(doses(" --set give=7"), [7].into());
+    desk.refuses("simulate ward --out - --set chart=2", 1, "\"after give\"");
+    desk.refuses("simulate ward --out - --type nobody", 1, "the types are");
+    let mixed = desk.ok("simulate ward -n 1000 --type 1=1 --type 2=9 --out -");
+    assert!((60..140).contains(&mixed.matches("handover,give").count()));
+}
+
+#[test]
+fn show_predict_and_check_tell_what_the_model_knows() {
+    let desk = fitted_ward();
+    assert!(
+        desk.ok("show ward")
+            .contains("after give: back to scan until 2 to 4 rounds since enter room are done")
+    );
+    assert_eq!(desk.json("predict ward handover")["next"][0]["action"], "enter room");
+    let check = desk.json("check ward ward.csv");
+    let distance = |set: &str, what: &str| check[set][what].as_f64().unwrap();
+    assert!(
+        distance("model", "lengths") < 0.5 * distance("average_graph", "lengths")
+            && distance("model", "waits") < 0.05
+    );
+}
+
+/// Rounds in which a high acuity means checks, and the habit is which of two things comes first.
+fn rounds(habits: usize) -> String {
+    let (mut rng, mut log) =
+        (rand_chacha::ChaCha8Rng::seed_from_u64(1), "case,action,acuity\n".to_owned());
+    for case in 0..600 {
+        let (high, habit) =
+            (rng.random_bool(0.5), [["dose", "wash"], ["wash", "dose"]][case % habits]);
+        for _ in 0..rng.random_range(4..8) {
+            let check = rng.random_bool(if high { 0.95 } else { 0.05 }).then_some("check");
+            for action in
+                ["enter"].into_iter().chain(check).chain(["greet"]).chain(habit).chain(["leave"])
+            {
+                log += &format!("{case},{action},{}\n", if high { "high" } else { "low" });
+            }
+        }
+    }
+    log
+}
+
+#[test]
+fn types_that_differ_only_by_an_input_are_one_type() {
+    for habits in [1, 2] {
+        let desk = Desk::new();
+        desk.write("log.csv", rounds(habits));
+        let types = |flags: &str| {
+            desk.json(&format!("fit log.csv --no-report {flags}"))["types"]
+                .as_array()
+                .unwrap()
+                .len()
+        };
+        assert_eq!(
+            (types("--out plain"), types("--out model --context acuity")),
+            (2 * habits, habits)
+        );
+        assert!(desk.ok("show model").contains("after enter: what comes next depends on acuity"));
+        assert_eq!(desk.ok("assign model log.csv --out -"), desk.read("model/assignments.csv"));
+        let checks = |acuity: &str| {
+            desk.ok(&format!("simulate model --set acuity={acuity} --out -"))
+                .matches(",check,")
+                .count()
+        };
+        assert!(checks("high") > 10 * checks("low"));
+        assert!(
+            desk.pipe("assign model - --out -", "case,action\n1,enter\n")
+                .err
+                .contains("no column \"acuity\"")
+        );
+    }
+}
