@@ -5,7 +5,7 @@ use crate::linear::{Sparse, Table, winners};
 use crate::mixture::{COUNTED_TIMES, Counts, Features, Prior};
 use crate::points::nearness_bias;
 use crate::vectors::magic_rows;
-use crate::{Error, View};
+use crate::{Error, Origin, View};
 
 /// Places observations in the types that a fit found. It is stored in `model.json` beside the
 /// models, and holds only as long as they are not edited.
@@ -19,6 +19,8 @@ pub struct Classifier {
     /// The population's type for each of `types`, if some of them were joined.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     joined: Vec<u32>,
+    #[serde(skip)]
+    pub(crate) origin: Option<Origin>,
 }
 
 /// A center, or a type's expected counts, without its zeros.
@@ -32,6 +34,7 @@ struct StoredType {
 #[derive(Serialize, Deserialize)]
 struct Stored<C> {
     fingerprint: String,
+    origin: Option<Origin>,
     rule: C,
 }
 
@@ -49,7 +52,7 @@ impl Classifier {
         let types = (0..centers.clusters())
             .map(|kind| StoredType::new(0.0, centers.column(kind)))
             .collect();
-        Self { view: None, edges: Vec::new(), types, joined: Vec::new() }
+        Self { view: None, edges: Vec::new(), types, joined: Vec::new(), origin: None }
     }
 
     pub(crate) fn of_mixture(features: &Features, view: View, counts: &Counts) -> Self {
@@ -70,6 +73,7 @@ impl Classifier {
             edges: edges.collect(),
             types: (0..counts.types()).map(stored).collect(),
             joined: Vec::new(),
+            origin: None,
         }
     }
 
@@ -112,9 +116,20 @@ impl Classifier {
         }
     }
 
+    /// How a population's types were found, even if they were edited since.
+    pub fn origin(population: &Population) -> Option<Origin> {
+        serde_json::from_str::<Stored<serde::de::IgnoredAny>>(population.classifier()?.get())
+            .ok()?
+            .origin
+    }
+
     /// Stores this classifier with the population that was built from its clusters.
     pub fn attach(&self, population: Population) -> Population {
-        let stored = Stored { fingerprint: fingerprint(&population), rule: self };
+        let stored = Stored {
+            fingerprint: fingerprint(&population),
+            origin: self.origin.clone(),
+            rule: self,
+        };
         population.with_classifier(serde_json::value::to_raw_value(&stored).ok())
     }
 

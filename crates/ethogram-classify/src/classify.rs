@@ -1,12 +1,14 @@
 use ethogram_graph::{Observations, Progress};
 
+use serde::{Deserialize, Serialize};
+
 use crate::error::check_types;
 use crate::linear::Sparse;
 use crate::mixture::Mixture;
-use crate::{Classifier, Error, Evidence, KMeans, MeanShift, magic_points};
+use crate::{Classifier, Error, Evidence, KMeans, MeanShift, View, magic_points};
 
 /// How to find the types.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     /// The method, with its own settings.
     pub method: Method,
@@ -15,7 +17,8 @@ pub struct Settings {
 }
 
 /// A way to cluster observations.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
     /// A mixture of chains, or of profiles where chains do not describe the log. The default.
@@ -55,10 +58,40 @@ pub struct Classification {
     pub bandwidth: Option<f64>,
 }
 
+/// How a population's types were found. It is stored with the classifier, for reports.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Origin {
+    /// What was asked for.
+    pub settings: Settings,
+    /// The number of types that were found.
+    pub types: usize,
+    /// How the mixture compared observations.
+    pub view: Option<View>,
+    /// Why there are this many types, if the mixture chose the number.
+    pub evidence: Option<Evidence>,
+}
+
 /// Finds the behavior types among observations. It never reads their labels.
 ///
 /// The mixture returns fewer types than were asked for if it finds no case for some of them.
 pub fn classify(
+    observations: &Observations,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Classification, Error> {
+    let mut found = find(observations, settings, progress)?;
+    let types = found.clusters.iter().max().map_or(0, |&last| last as usize + 1);
+    found.classifier.origin = Some(Origin {
+        settings: *settings,
+        types,
+        view: found.classifier.view(),
+        evidence: found.evidence.clone(),
+    });
+    Ok(found)
+}
+
+fn find(
     observations: &Observations,
     settings: &Settings,
     progress: Progress,

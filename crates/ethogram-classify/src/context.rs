@@ -77,7 +77,7 @@ fn strata(column: &Column, observations: &Observations) -> Vec<usize> {
     codes.iter().for_each(|&code| cases[code] += 1);
     let numbers: Option<Vec<f64>> = values
         .iter()
-        .map(|value| if value.is_empty() { Some(f64::MIN) } else { value.parse().ok() })
+        .map(|value| if Column::is_missing(value) { Some(f64::MIN) } else { value.parse().ok() })
         .collect();
     let (mut order, mut stratum_of, mut passed): (Vec<usize>, _, _) =
         ((0..values.len()).collect(), vec![0; values.len()], 0);

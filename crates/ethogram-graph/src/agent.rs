@@ -86,15 +86,26 @@ impl<'a> Agent<'a> {
             (0..self.inputs.len()).for_each(|input| self.draw_input(input, rng));
         }
         let decision = self.program.states[self.state as usize].decision;
-        match decision
-            .and_then(|decision| Some((self.rounds[decision]?, self.program.cycles[decision]?)))
+        let row = self.program.row_for(self.state, &self.memory);
+        match decision.and_then(|decision| self.rounds[decision].zip(self.program.cycles[decision]))
         {
-            Some((rounds, cycle)) if self.memory.registers[cycle.register] < f64::from(rounds) => {
-                cycle.again
-            }
-            Some((_, cycle)) => cycle.leave,
-            None => self.program.row_for(self.state, &self.memory),
+            Some((rounds, register)) => self.within_rounds(row, rounds, register),
+            None => row,
         }
+    }
+
+    /// The caller's rounds decide whether to go again, and the rules still decide how. Where the
+    /// rule that holds has no such way, it is taken from the first round's rule, or the last's.
+    fn within_rounds(&mut self, row: usize, rounds: u32, register: usize) -> usize {
+        let done = self.memory.registers[register];
+        let again = done < f64::from(rounds);
+        self.memory.registers[register] = if again { 1.0 } else { u32::MAX.into() };
+        let extreme = self.program.row_for(self.state, &self.memory);
+        self.memory.registers[register] = done;
+        let part = [row, extreme, self.state as usize]
+            .into_iter()
+            .find_map(|row| self.program.rows[row].parts[usize::from(again)]);
+        part.map_or(row, |part| part as usize)
     }
 
     fn draw_input(&mut self, input: usize, rng: &mut impl Rng) {

@@ -23,6 +23,11 @@ impl Column {
         Self { name: name.to_owned(), values, codes }
     }
 
+    /// Whether a value in a column of numbers says that there is none.
+    pub fn is_missing(value: &str) -> bool {
+        ["", "NA", "N/A", "NaN", "null"].iter().any(|mark| mark.eq_ignore_ascii_case(value))
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name

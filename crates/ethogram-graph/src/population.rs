@@ -69,6 +69,11 @@ impl Population {
         self.types.iter().map(|kind| kind.weight / total).collect()
     }
 
+    /// Whether any type knows how long its transitions take.
+    pub fn has_waits(&self) -> bool {
+        self.types.iter().any(|kind| !kind.model.details().waits.is_empty())
+    }
+
     /// All types' graphs added up. For a fitted population, this is the log's average graph.
     pub fn pooled_graph(&self) -> Graph {
         Graph::merge(self.types.iter().map(|kind| kind.model.graph()))

@@ -69,6 +69,7 @@ fn faults_in_rules_are_named_with_their_line() {
         ("repeats_at_least", "repeats", 41, "unknown variant"),
         (r#""action": "look""#, r#""action": "peek""#, 18, "unknown action \"peek\""),
         (r#""value": "on""#, r#""value": "loud""#, 18, "not among the values"),
+        (r#"[["patrol", 1]]"#, r#"[["patrl", 1]]"#, 25, "unknown action"),
         ("[30, 3]", "[-30, 3]", 10, "waits"),
     ] {
         let error = edited(old, new).unwrap_err();
@@ -85,6 +86,7 @@ fn an_edit_of_an_edge_reaches_the_rules() {
     let (town, mut rng) = (Population::from_json(&peaceful).unwrap(), ChaCha8Rng::seed_from_u64(1));
     let mut guard = town.types()[0].model.agent();
     assert!((0..200).all(|_| !walk(&town, &mut guard, &mut rng).unwrap().contains("fight")));
+    assert_eq!(town.types()[0].model.effective_decisions(town.actions())[0].rules.len(), 2);
     assert_eq!(Population::from_json(&town.to_json()).unwrap(), town);
 }
 
@@ -120,4 +122,29 @@ proptest! {
         prop_assert!(forecast.unknown > 0.0 && forecast.next.iter().all(|&(_, chance)| chance > 0.0));
         prop_assert!((forecast.next.iter().map(|(_, chance)| chance).sum::<f64>() + forecast.unknown - 1.0).abs() < 1e-9);
     }
+}
+
+#[test]
+fn set_rounds_leave_the_way_out_to_the_rules() {
+    let town = edited(
+        r#""at": "look","#,
+        r#""at": "look", "rounds": {"since": null, "again": ["patrol"]},"#,
+    )
+    .unwrap();
+    let (mut guard, mut rng) = (town.types()[0].model.agent(), ChaCha8Rng::seed_from_u64(1));
+    guard.set_rounds("after look", Some(2)).unwrap();
+    for (alarm, expected) in
+        [("on", "patrol look patrol look fight rest"), ("off", "patrol look patrol look rest")]
+    {
+        guard.set_input("alarm", Some(alarm)).unwrap();
+        assert!((0..30).all(|_| walk(&town, &mut guard, &mut rng).unwrap() == expected));
+    }
+}
+
+#[test]
+fn rules_written_by_hand_are_believed() {
+    let town = Population::from_json(TOWN).unwrap();
+    let beginning = ["open", "sell", "sell", "sell"].map(|name| town.actions().id(name).unwrap());
+    let (next, chance) = Scorer::new(&town).forecast(&beginning).next[0];
+    assert!(next == town.actions().id("close") && chance > 0.99);
 }

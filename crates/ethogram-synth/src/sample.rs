@@ -50,11 +50,17 @@ impl<'a> Simulation<'a> {
         Ok(self)
     }
 
-    /// Answers for all agents: the value of an input, or the rounds of a decision point. A decision
+    /// Answers for all types in the mix that ask: the value of an input, or the rounds of a decision point. A decision
     /// point may also be named by its action.
     pub fn set(mut self, name: &str, value: &str) -> Result<Self, Error> {
         let (mut known, mut answered, mut refusal) = (Vec::new(), false, None);
-        for (agent, kind) in self.agents.iter_mut().zip(self.population.types()) {
+        for ((agent, kind), _) in self
+            .agents
+            .iter_mut()
+            .zip(self.population.types())
+            .zip(&self.shares)
+            .filter(|&(_, &share)| share > 0.0)
+        {
             let details = kind.model.details();
             let cycles = || details.decisions.iter().filter(|decision| decision.rounds.is_some());
             known.extend(
@@ -123,7 +129,7 @@ impl<'a> Simulation<'a> {
         progress: Progress,
     ) -> Result<Observations, Error> {
         let kinds = self.population.types();
-        let timed = kinds.iter().any(|kind| !kind.model.details().waits.is_empty());
+        let timed = self.population.has_waits();
         let (mut events, mut times, mut lengths) =
             (Vec::new(), Vec::new(), Vec::with_capacity(types.len()));
         for (case, &kind) in types.iter().enumerate() {

@@ -3,6 +3,7 @@ use std::io::{self, Write};
 use ethogram_classify::Classifier;
 use ethogram_graph::{ActionId, Observations, Population, Scorer};
 use ethogram_log::CsvWriter;
+use ethogram_report::Assignment;
 use rayon::prelude::*;
 
 use crate::Error;
@@ -15,17 +16,6 @@ pub struct Assignments {
     pub cases: Vec<Assignment>,
     /// Whether the types' own models decided, because they were edited or have no classifier.
     pub by_models: bool,
-}
-
-/// The type and surprise of one observation.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Assignment {
-    /// The type's position in the population.
-    pub kind: u32,
-    /// The chance that the type is right.
-    pub probability: f64,
-    /// Bits per step under the whole population.
-    pub surprise: f64,
 }
 
 /// Gives each observation its type and surprise. It may have actions that the population lacks.

@@ -8,10 +8,11 @@ mod fit;
 mod names;
 pub mod output;
 mod overview;
+mod report;
 mod vectors;
 
-pub use assign::{Assignment, Assignments, assign};
-pub use attributes::{Attribute, AttributeRow, Interval};
+pub use assign::{Assignments, assign};
+
 pub use check::{Check, check};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
@@ -20,7 +21,12 @@ pub use ethogram_heuristics as heuristics;
 pub use ethogram_log as log;
 pub use ethogram_magic as magic;
 pub use ethogram_puzzle as puzzle;
+pub use ethogram_report::{
+    Assignment, Attribute, AttributeRow, Difference, Interval, LabelScore, Overview, TypeOverview,
+    to_dot, to_svg,
+};
 pub use ethogram_synth as synth;
 pub use fit::{Fit, fit};
-pub use overview::{Difference, LabelScore, Overview, TypeOverview, overview};
+pub use overview::overview;
+pub use report::report;
 pub use vectors::write_vectors;

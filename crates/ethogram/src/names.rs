@@ -1,4 +1,4 @@
-use ethogram_graph::{Actions, Contrasts, Population};
+use ethogram_graph::{ActionId, Actions, Contrast, Contrasts, Population};
 
 /// A short, unique name for each fitted type: the strongest mark that no larger type is named by.
 pub(crate) fn distinguishing(population: &Population) -> Vec<String> {
@@ -25,11 +25,6 @@ fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
         None => name.to_owned(),
     };
     let transitions = contrasts.transitions();
-    let least = 0.5 * transitions.first().map_or(0.0, |best| best.strength);
-    let clear = contrasts
-        .actions()
-        .into_iter()
-        .filter(|mark| mark.strength >= least && mark.inside >= 1.5 * mark.outside);
     let transitions = transitions.iter().take(8).map(|mark| match mark.what {
         (Some(from), Some(to)) => {
             format!("{} → {}", short(actions.name(from)), short(actions.name(to)))
@@ -37,5 +32,20 @@ fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
         (None, to) => format!("{} first", short(actions.node_name(to).unwrap_or(""))),
         (from, None) => format!("{} last", short(actions.node_name(from).unwrap_or(""))),
     });
-    clear.take(3).map(|mark| short(actions.name(mark.what))).chain(transitions).collect()
+    clear_actions(contrasts)
+        .take(3)
+        .map(|mark| short(actions.name(mark.what)))
+        .chain(transitions)
+        .collect()
+}
+
+/// The actions that tell about as much as the best transition does.
+pub(crate) fn clear_actions(
+    contrasts: Contrasts,
+) -> impl Iterator<Item = Contrast<ActionId>> + use<> {
+    let least = 0.5 * contrasts.transitions().first().map_or(0.0, |best| best.strength);
+    contrasts
+        .actions()
+        .into_iter()
+        .filter(move |mark| mark.strength >= least && mark.inside >= 1.5 * mark.outside)
 }

@@ -1,66 +1,10 @@
 use ethogram_classify::{accuracy, adjusted_mutual_information};
-use ethogram_graph::{Contrasts, Graph, Observations, Population};
+use ethogram_graph::{ActionId, Contrasts, Graph, Node, Observations, Population, transitions};
 use ethogram_magic::{cluster_graphs, observation_graph};
+use ethogram_report::{Difference, Interval, LabelScore, Overview, TypeOverview};
 use rayon::prelude::*;
-use serde::Serialize;
 
-use crate::{Assignments, Attribute, attributes};
-
-/// Who the types are, in plain data.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Overview {
-    /// In the population's order.
-    pub types: Vec<TypeOverview>,
-    /// How the types differ in the cases' attributes.
-    pub attributes: Vec<Attribute>,
-    /// How well the types agree with the log's labels, if it has any.
-    pub labels: Option<LabelScore>,
-}
-
-/// One type among some observations.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct TypeOverview {
-    /// Its name.
-    pub name: String,
-    /// The number of cases assigned to it.
-    pub cases: u64,
-    /// Their share of all cases.
-    pub share: f64,
-    /// Their mean number of events.
-    pub mean_length: f64,
-    /// The actions of a real observation of usual length that is most like the whole type.
-    pub typical: Vec<String>,
-    /// The id of that observation's case.
-    pub typical_case: Option<String>,
-    /// The transitions that set the type apart, strongest first.
-    pub differences: Vec<Difference>,
-}
-
-/// A transition that one type makes more often than the others.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct Difference {
-    /// The action before, or `None` for the start.
-    pub from: Option<String>,
-    /// The action after, or `None` for the end.
-    pub to: Option<String>,
-    /// Times per observation in this type.
-    pub inside: f64,
-    /// Times per observation in the other types.
-    pub outside: f64,
-}
-
-/// Agreement with known labels.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct LabelScore {
-    /// The share of cases placed correctly, under the best naming of the types.
-    pub accuracy: f64,
-    /// Adjusted mutual information: 1 for the same grouping, about 0 for an unrelated one.
-    pub adjusted_mutual_information: f64,
-}
+use crate::{Assignments, attributes};
 
 /// Describes each type by the observations that were assigned to it. Panics if the assignments
 /// are of other observations.
@@ -81,14 +25,38 @@ pub fn overview(
         let cases: u64 = variants().map(|variant| u64::from(variant.count)).sum();
         let events: u64 =
             variants().map(|variant| u64::from(variant.count) * variant.actions.len() as u64).sum();
-        let typical = typical(observations, members.clone(), cases, &graphs[kind]);
-        let typical =
-            typical.and_then(|variant| observations.cases().find(|case| case.variant == variant));
-        let name = |node| observations.actions().node_name(node).map(str::to_owned);
-        let differences = Contrasts { own: &graphs[kind], whole: &whole }
-            .transitions()
+        let first_case = |variant: usize| {
+            observations.case_variants().iter().position(|&other| other as usize == variant)
+        };
+        let examples: Vec<usize> = typical(observations, members.clone(), cases, &graphs[kind])
             .into_iter()
-            .take(DIFFERENCES);
+            .filter_map(first_case)
+            .collect();
+        let typical = examples.first().map(|&case| observations.case(case));
+        let name = |node: Node| observations.actions().node_name(node).map(str::to_owned);
+        let difference =
+            |(from, to): (Node, Node), outside: f64, count: &dyn Fn(&[ActionId]) -> usize| {
+                let counts: Vec<(f64, f64)> = variants()
+                    .map(|variant| (count(variant.actions) as f64, variant.count.into()))
+                    .collect();
+                Some(Difference {
+                    from: name(from),
+                    to: name(to),
+                    inside: Interval::of_mean(counts.iter().copied())?,
+                    outside,
+                })
+            };
+        let contrasts = Contrasts { own: &graphs[kind], whole: &whole };
+        let steps = contrasts.transitions().into_iter().take(DIFFERENCES).filter_map(|mark| {
+            difference(mark.what, mark.outside, &|actions| {
+                transitions(actions).filter(|&step| step == mark.what).count()
+            })
+        });
+        let actions = crate::names::clear_actions(contrasts).take(2).filter_map(|mark| {
+            difference((None, Some(mark.what)), mark.outside, &|actions| {
+                actions.iter().filter(|&&action| action == mark.what).count()
+            })
+        });
         TypeOverview {
             name: population.types()[kind].name.clone(),
             cases,
@@ -100,14 +68,9 @@ pub fn overview(
                 .map(|&a| observations.actions().name(a).to_owned())
                 .collect(),
             typical_case: typical.map(|case| case.id.to_owned()),
-            differences: differences
-                .map(|d| Difference {
-                    from: name(d.what.0),
-                    to: name(d.what.1),
-                    inside: d.inside,
-                    outside: d.outside,
-                })
-                .collect(),
+            actions: actions.collect(),
+            differences: steps.collect(),
+            examples,
         }
     };
     let found: Vec<u32> = assignments.cases.iter().map(|assignment| assignment.kind).collect();
@@ -128,13 +91,13 @@ pub fn overview(
     }
 }
 
-/// Among the members of middle length, the one whose transitions overlap the type's the most.
+/// Among the members of middle length, the two whose transitions overlap the type's the most.
 fn typical(
     observations: &Observations,
     mut members: Vec<usize>,
     cases: u64,
     graph: &Graph,
-) -> Option<usize> {
+) -> Vec<usize> {
     const MOST_TRIED: usize = 200;
     let variant = |index: usize| observations.variant(index);
     members.sort_by_cached_key(|&index| variant(index).actions.len());
@@ -158,10 +121,7 @@ fn typical(
             .sum();
         (shared / ((variant(index).actions.len() + 1) as f64).sqrt(), index)
     };
-    members
-        .iter()
-        .take(MOST_TRIED)
-        .map(overlap)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, index)| index)
+    let mut tried: Vec<(f64, usize)> = members.iter().take(MOST_TRIED).map(overlap).collect();
+    tried.sort_by(|a, b| b.0.total_cmp(&a.0));
+    tried.into_iter().take(2).map(|(_, index)| index).collect()
 }

@@ -65,10 +65,19 @@ impl Ladder {
 
     /// The number of types with the best evidence, if each further type must bring `price` nats.
     /// Fits with a type of a few stray cases are passed over.
-    pub(super) fn best(&self, price: f64) -> usize {
-        const FEWEST_CASES: f64 = 4.5;
+    pub(super) fn best(&self, data: &Data, price: f64) -> usize {
+        const FEWEST_CASES: f32 = 5.0;
         let worth = |(index, (fit, rating)): (usize, &(Fit, f64))| {
-            let stray = index > 0 && fit.counts.cases.iter().any(|&cases| cases < FEWEST_CASES);
+            let mut sure = vec![0.0; fit.counts.types()];
+            for (winner, cases) in data
+                .winners(&fit.counts)
+                .iter()
+                .zip(&data.rows.weights)
+                .filter(|(winner, _)| winner.probability >= 0.8)
+            {
+                sure[winner.cluster as usize] += cases;
+            }
+            let stray = index > 0 && sure.iter().any(|&cases| cases < FEWEST_CASES);
             if stray { f64::MIN } else { rating - price.max(Self::CONVINCING) * index as f64 }
         };
         1 + first_max(self.rungs.iter().enumerate().map(worth))

@@ -34,7 +34,7 @@ pub enum View {
 }
 
 /// Why the mixture chose this number of types.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Evidence {
     /// For 1, 2, 3 and more types: the evidence over one type, in bits a case.
@@ -193,7 +193,7 @@ impl Search<'_> {
             return Ok(None);
         }
         // A type must bring a hundredth of the evidence, or less among very many.
-        let types = ladder.best(0.1 * ladder.gain(peak) / peak.max(10) as f64);
+        let types = ladder.best(&data, 0.1 * ladder.gain(peak) / peak.max(10) as f64);
         Ok(found(
             ladder.fit(types),
             Some(explain(&ladder, data.cases, types < peak || peak == 4 * READABLE)),
@@ -244,8 +244,8 @@ impl Search<'_> {
                 let mut ladder = Ladder::new(&data, &judge);
                 ladder.climb(&data, READABLE, &judge, self.seed)?;
                 let peak = ladder.peak();
-                let types =
-                    ladder.best((SHARE_OF_GAIN * ladder.gain(peak)).max(LEAST_GAIN * data.cases));
+                let types = ladder
+                    .best(&data, (SHARE_OF_GAIN * ladder.gain(peak)).max(LEAST_GAIN * data.cases));
                 (types, Some(explain(&ladder, data.cases, types < peak)))
             }
         };

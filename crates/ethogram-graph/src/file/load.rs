@@ -38,8 +38,8 @@ struct Type<'a> {
     #[serde(borrow, default)]
     decisions: Vec<&'a RawValue>,
     rules_until: Option<u32>,
-    #[serde(default)]
-    inputs: Vec<Input>,
+    #[serde(borrow, default)]
+    inputs: Vec<&'a RawValue>,
     #[serde(default)]
     ending: Vec<Ending>,
 }
@@ -128,16 +128,16 @@ impl<'a> Source<'a> {
                 .ok_or_else(|| fault(raw, &format!("unknown action {name:?}; {advice}")))
         };
         let mut details = Details {
-            inputs: kind.inputs.clone(),
             ending: kind.ending.clone(),
             rules_until: kind.rules_until,
             ..Details::default()
         };
         let (mut edges, mut seen) = (Vec::new(), HashSet::default());
         for raw in &kind.edges {
-            let NamedEdge { from, to, weight, waits } = self.parse(raw.get())?;
+            let NamedEdge { from, to, weight, mut waits } = self.parse(raw.get())?;
             let [from, to] = [from, to].map(|name| name.map_or(Ok(None), |name| node(raw, &name)));
             let (from, to) = (from?, to?);
+            waits.iter_mut().for_each(|waits| waits.0.sort_by(|a, b| a.0.total_cmp(&b.0)));
             check_weight(weight).map_err(|error| fault(raw, &error))?;
             if !seen.insert((from, to)) {
                 return Err(fault(
@@ -158,6 +158,16 @@ impl<'a> Source<'a> {
                 }
             }
             edges.push(Edge { from, to, weight });
+        }
+        for raw in &kind.inputs {
+            let input: Input = self.parse(raw.get())?;
+            input.changes_at.iter().try_for_each(|(name, _)| node(raw, name).map(drop))?;
+            input
+                .values
+                .iter()
+                .try_for_each(|&(_, weight)| check_weight(weight))
+                .map_err(|error| fault(raw, &error))?;
+            details.inputs.push(input);
         }
         for raw in &kind.decisions {
             let decision: Decision = self.parse(raw.get())?;

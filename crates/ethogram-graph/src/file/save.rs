@@ -65,7 +65,10 @@ fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
         waits: kind.model.waits(edge.from, edge.to),
     };
     // Rules may still name an action whose edges were switched off.
-    let mentioned = details.decisions.iter().flat_map(Decision::actions);
+    let mentioned =
+        details.decisions.iter().flat_map(Decision::actions).chain(
+            details.inputs.iter().flat_map(|input| &input.changes_at).map(|(name, _)| &**name),
+        );
     let names: std::collections::BTreeSet<&str> =
         graph.actions().map(|action| actions.name(action)).chain(mentioned).collect();
     Type {

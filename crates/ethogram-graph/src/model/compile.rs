@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::memory::{CURRENT, INPUTS, REPEATS, STEPS};
-use super::program::{Cycle, Program, Row, Slot, State, Target, Test, Update};
+use super::program::{Program, Row, Slot, State, Target, Test, Update};
 use super::{Condition, Decision, Details, Input, Next, Rounds};
 use crate::graph::{check_weight, total_weight};
 use crate::{ActionId, Actions, Edge, Error, Graph, Node, node_index};
@@ -172,6 +172,7 @@ impl Compiler<'_> {
             counted: edges.iter().all(|edge| edge.weight.fract() == 0.0),
             state: program.state_of(edges[0].from).unwrap_or(0),
             rule,
+            parts: [None; 2],
         });
         program.slots.extend(slots);
         program.rows.len() - 1
@@ -211,9 +212,21 @@ impl Compiler<'_> {
         if rules.last().is_some_and(|(tests, _)| tests.is_empty()) {
             self.possible.extend(possible);
         }
+        // Rules that no longer add up to what was counted were written or edited by someone.
+        let [counted, written]: [f64; 2] = [
+            decision.baseline.iter().map(|next| next.weight).sum(),
+            decision.rules.iter().flat_map(|rule| &rule.next).map(|next| next.weight).sum(),
+        ];
+        rules.iter().for_each(|&(_, row)| self.program.rows[row].counted &= counted == written);
         let entry = self.branch(&rules, 0, Target::Row(state));
-        let cycle =
-            decision.rounds.as_ref().map(|rounds| self.cycle(at, rounds)).transpose()?.flatten();
+        let cycle = decision
+            .rounds
+            .as_ref()
+            .map(|rounds| {
+                self.cycle(at, rounds, rules.iter().map(|rule| rule.1).chain([state as usize]))
+            })
+            .transpose()?
+            .flatten();
         self.program.cycles.push(cycle);
         let state = &mut self.program.states[state as usize];
         (state.entry, state.decision) = (Some(entry), Some(index));
@@ -320,24 +333,35 @@ impl Compiler<'_> {
     }
 
     /// `None` if edits have left no way round the cycle, or no way out of it.
-    fn cycle(&mut self, at: Node, rounds: &Rounds) -> Result<Option<Cycle>, String> {
+    fn cycle(
+        &mut self,
+        at: Node,
+        rounds: &Rounds,
+        rows: impl Iterator<Item = usize>,
+    ) -> Result<Option<usize>, String> {
         if at.is_none() {
             return Err("the start is passed once, so it cannot have \"rounds\"".into());
         }
-        let is_again =
-            |edge: &Edge| rounds.again.iter().any(|again| self.node(Some(again)) == edge.to);
-        let (again, leave): (Vec<Edge>, Vec<Edge>) =
-            self.graph.leaving(at).iter().copied().partition(is_again);
+        let again: Vec<Node> = rounds.again.iter().map(|again| self.node(Some(again))).collect();
+        let mut parts = [None; 2];
+        for row in rows {
+            let edges = self
+                .program
+                .successors(&self.program.rows[row])
+                .map(|(to, weight, _)| Edge { from: at, to, weight });
+            let (again, leave): (Vec<Edge>, Vec<Edge>) =
+                edges.partition(|edge| again.contains(&edge.to));
+            parts = [leave, again]
+                .map(|edges| (!edges.is_empty()).then(|| self.add_row(&edges, None) as u32));
+            self.program.rows[row].parts = parts;
+        }
+        // The last of the rows is the node's own.
         let register = if rounds.in_a_row {
             REPEATS
         } else {
             self.counter(at, self.node(rounds.since.as_ref()))
         };
-        Ok((!again.is_empty() && !leave.is_empty()).then(|| Cycle {
-            register,
-            again: self.add_row(&again, None),
-            leave: self.add_row(&leave, None),
-        }))
+        Ok(parts.iter().all(Option::is_some).then_some(register))
     }
 
     /// Refuses rules that between them take none of the ways to the end.

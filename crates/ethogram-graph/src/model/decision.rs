@@ -40,11 +40,6 @@ impl Decision {
         let rounds = self.rounds.iter().flat_map(|rounds| rounds.again.iter().chain(&rounds.since));
         self.at.iter().chain(asked.flatten()).chain(next).chain(rounds).map(String::as_str)
     }
-
-    /// The sum of its rules' weights: how often it was taken, when fitted.
-    pub fn uses(&self) -> f64 {
-        self.rules.iter().flat_map(|rule| &rule.next).map(|next| next.weight).sum()
-    }
 }
 
 /// A cycle through a decision point's action.

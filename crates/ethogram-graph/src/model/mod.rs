@@ -78,6 +78,37 @@ impl Model {
         &self.details
     }
 
+    /// The decision points as an agent follows them, most used first: edits of the edges are worked
+    /// into the rules, and what they have switched off is gone. `actions` are the population's.
+    pub fn effective_decisions(&self, actions: &Actions) -> Vec<Decision> {
+        let emptied = |(decision, cycle): (&Decision, &Option<_>)| Decision {
+            name: decision.name.clone(),
+            at: decision.at.clone(),
+            rounds: decision.rounds.clone().filter(|_| cycle.is_some()),
+            baseline: Vec::new(),
+            rules: Vec::new(),
+        };
+        let mut decisions: Vec<Decision> =
+            self.details.decisions.iter().zip(&self.program.cycles).map(emptied).collect();
+        for row in &self.program.rows {
+            let Some((decision, rule)) = row.rule else { continue };
+            let next = self.program.successors(row).map(|(to, chance, _)| Next {
+                to: actions.node_name(to).map(str::to_owned),
+                weight: chance * row.total,
+            });
+            decisions[decision].rules.push(Rule {
+                when: self.details.decisions[decision].rules[rule].when.clone(),
+                next: next.collect(),
+            });
+        }
+        decisions.retain(|decision| !decision.rules.is_empty());
+        let uses = |decision: &Decision| {
+            decision.rules.iter().flat_map(|rule| &rule.next).map(|next| next.weight).sum::<f64>()
+        };
+        decisions.sort_by(|a, b| uses(b).total_cmp(&uses(a)));
+        decisions
+    }
+
     /// How long a transition takes, if that is known.
     pub fn waits(&self, from: Node, to: Node) -> Option<&Waits> {
         self.details.waits.get(&(from?, to?))

@@ -15,7 +15,8 @@ pub(crate) struct Program {
     pub(crate) rows: Vec<Row>,
     /// The successors of all rows, other than the end.
     pub(crate) slots: Vec<Slot>,
-    pub(crate) cycles: Vec<Option<Cycle>>,
+    /// For each decision point, the register that counts its rounds, if they can be set.
+    pub(crate) cycles: Vec<Option<usize>>,
     pub(super) tests: Vec<Test>,
     pub(super) state_of_action: HashMap<ActionId, u32>,
     pub(super) registers: usize,
@@ -50,10 +51,12 @@ pub(crate) struct Row {
     pub(crate) end_chance: f64,
     /// The sum of its weights.
     pub(crate) total: f64,
-    /// Whether those are all whole numbers.
+    /// Whether those are counts, and not someone's stated chances.
     pub(crate) counted: bool,
     pub(crate) state: u32,
     pub(super) rule: Option<(usize, usize)>,
+    /// In a cycle: the rows of only its successors that leave, and of only those that go again.
+    pub(crate) parts: [Option<u32>; 2],
 }
 
 /// One successor of a row, and a column of Walker's alias table over them.
@@ -65,14 +68,6 @@ pub(crate) struct Slot {
     pub(crate) outcomes: [(ActionId, u32); 2],
     /// The chance of its own successor.
     pub(crate) chance: f64,
-}
-
-/// The rows that go round a cycle again and that leave it, and the register that counts rounds.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Cycle {
-    pub(crate) register: usize,
-    pub(crate) again: usize,
-    pub(crate) leave: usize,
 }
 
 /// Every condition comes down to a register within bounds.
@@ -100,6 +95,17 @@ impl Program {
 
     pub(crate) fn state_of(&self, node: Node) -> Option<u32> {
         node.map_or(Some(0), |action| self.state_of_action.get(&action).copied())
+    }
+
+    /// What follows a row, each with its chance and the state that it leads to.
+    pub(crate) fn successors(
+        &self,
+        row: &Row,
+    ) -> impl Iterator<Item = (Node, f64, Option<u32>)> + use<'_> {
+        let slots = self.slots[row.slots.start as usize..row.slots.end as usize].iter();
+        let actions =
+            slots.map(|slot| (Some(slot.outcomes[0].0), slot.chance, Some(slot.outcomes[0].1)));
+        actions.chain((row.end_chance > 0.0).then_some((None, row.end_chance, None)))
     }
 
     /// The row that decides what follows a state.

@@ -1,7 +1,7 @@
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-/// How long a transition takes: pairs of seconds and weight.
+/// How long a transition takes: pairs of seconds and weight, shortest first.
 ///
 /// A drawn wait lies within half a bin (9%) of its pair's seconds. Fitted pairs are the centers of
 /// fixed bins, four to each doubling, so those of two logs can be added up.

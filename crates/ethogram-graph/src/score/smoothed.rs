@@ -15,6 +15,9 @@ const STEPS_AN_EDGE: f64 = 2.5;
 /// The most that the other types get of what a node's row passes on.
 const FOR_OTHER_TYPES: f64 = 0.7;
 
+/// The steps that stated chances are worth.
+const STATED: f64 = 1000.0;
+
 /// The steps of all types together.
 #[derive(Debug)]
 pub(super) struct Pool {
@@ -37,7 +40,7 @@ impl Pool {
         for program in population.types().iter().map(|kind| &kind.model.program) {
             let least = least_evidence(program);
             for (state, row) in program.states.iter().zip(&program.rows) {
-                for (to, chance, _) in successors(program, row) {
+                for (to, chance, _) in program.successors(row) {
                     let (edge, steps) =
                         (pool.edges.insert((state.node, to)), chance * evidence(row, least));
                     let (total, edges) = &mut pool.rows[node_index(state.node)];
@@ -58,22 +61,11 @@ impl Pool {
 
 /// Whole weights are counts. With a fraction among them, they are someone's stated chances.
 fn least_evidence(program: &Program) -> f64 {
-    if program.rows[..program.states.len()].iter().all(|row| row.counted) { 0.0 } else { 1000.0 }
+    if program.rows[..program.states.len()].iter().all(|row| row.counted) { 0.0 } else { STATED }
 }
 
 fn evidence(row: &Row, least: f64) -> f64 {
-    row.total.max(least).min(1e12)
-}
-
-/// Each with its chance and the state that it leads to.
-fn successors<'a>(
-    program: &'a Program,
-    row: &Row,
-) -> impl Iterator<Item = (Node, f64, Option<u32>)> + use<'a> {
-    let slots = program.slots[row.slots.start as usize..row.slots.end as usize].iter();
-    let actions =
-        slots.map(|slot| (Some(slot.outcomes[0].0), slot.chance, Some(slot.outcomes[0].1)));
-    actions.chain((row.end_chance > 0.0).then_some((None, row.end_chance, None)))
+    row.total.max(if row.counted { least } else { STATED }).min(1e12)
 }
 
 /// One type's probabilities.
@@ -112,7 +104,7 @@ impl<'a> Smoothed<'a> {
         let (width, least) = (pool.action_count + 2, least_evidence(program));
         // An action that follows many others is the likelier to follow a new one (Kneser and Ney).
         let edges =
-            || program.rows[..program.states.len()].iter().flat_map(|row| successors(program, row));
+            || program.rows[..program.states.len()].iter().flat_map(|row| program.successors(row));
         let each = 1.0 / (edges().count() + 1) as f64;
         let (mut frequency, unseen_frequency) =
             (HashMap::<Node, f64>::default(), each / width as f64);
@@ -149,10 +141,10 @@ impl<'a> Smoothed<'a> {
             row.state as usize == index,
             evidence(row, least),
         );
-        let total = steps + STEPS_AN_EDGE * successors(program, row).count() as f64;
+        let total = steps + STEPS_AN_EDGE * program.successors(row).count() as f64;
         let kept = |chance: f64| (chance * steps - DISCOUNT * (chance * steps).min(1.0)) / total;
         let passed = (1.0
-            - successors(program, row).map(|(_, chance, _)| kept(chance)).sum::<f64>())
+            - program.successors(row).map(|(_, chance, _)| kept(chance)).sum::<f64>())
         .max(1e-15);
         let (all_steps, all_edges) = self.pool.rows[node_index(from)];
         let others = (all_steps - steps).max(0.0);
@@ -164,7 +156,7 @@ impl<'a> Smoothed<'a> {
             for_frequency: 1.0 - per_other_step * others,
             ending: 0.0,
         });
-        for (to, chance, state) in successors(program, row) {
+        for (to, chance, state) in program.successors(row) {
             self.chances
                 .push((kept(chance) + passed * self.behind(index, to, chance * steps), state));
             self.seen.insert((Some(ActionId::new(index)), to));

@@ -16,8 +16,10 @@ pub(super) struct Observed<'a> {
 impl<'a> Observed<'a> {
     /// Rarer values than this many share the last bucket, and no rule asks about them.
     const MOST_VALUES: usize = 48;
-    /// A column of more distinct numbers than this is cut into as many ranges.
-    const RANGES: usize = 12;
+    /// A column of more distinct numbers than this is compared by size.
+    const MOST_NAMED_NUMBERS: usize = 12;
+    /// It is cut into about this many ranges.
+    const RANGES: usize = 46;
 
     pub(super) fn new(column: &'a Column, members: &[Member], actions: &Actions) -> Self {
         let (codes, texts) = (column.codes(), column.values());
@@ -31,8 +33,9 @@ impl<'a> Observed<'a> {
 
         let number =
             |code: usize| texts[code].parse().ok().filter(|number: &f64| number.is_finite());
-        let numeric = texts.len() > Self::RANGES
-            && (0..texts.len()).all(|code| number(code).is_some() || texts[code].is_empty());
+        let numeric = texts.len() > Self::MOST_NAMED_NUMBERS
+            && (0..texts.len())
+                .all(|code| number(code).is_some() || Column::is_missing(&texts[code]));
         let mut used: Vec<usize> = (0..texts.len()).filter(|&code| draws[code] > 0.0).collect();
         let (mut values, mut buckets) =
             (Vec::<(String, f64)>::new(), vec![Self::MOST_VALUES as u8; texts.len()]);
@@ -40,11 +43,14 @@ impl<'a> Observed<'a> {
             used.sort_by(|&a, &b| {
                 number(a).unwrap_or(f64::MIN).total_cmp(&number(b).unwrap_or(f64::MIN))
             });
-            let full = draws.iter().sum::<f64>() / Self::RANGES as f64;
+            let full = draws.iter().sum::<f64>() / Self::RANGES as f64
+                * f64::from(used.len() > Self::RANGES);
             for (place, &code) in used.iter().enumerate() {
                 let same = place > 0 && number(used[place - 1]) == number(code);
                 match values.last_mut() {
-                    Some((lowest, weight)) if same || (*weight < full && !lowest.is_empty()) => {
+                    Some((lowest, weight))
+                        if same || (*weight < full && !Column::is_missing(lowest)) =>
+                    {
                         *weight += draws[code]
                     }
                     _ => values.push((texts[code].to_owned(), draws[code])),

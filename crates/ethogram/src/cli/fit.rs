@@ -10,7 +10,7 @@ use serde_json::json;
 
 use crate::files::{self, Destination};
 use crate::input::Input;
-use crate::terminal::{note, with_progress};
+use crate::terminal::{command_line, note, with_progress};
 use crate::types::print_types;
 
 #[derive(clap::Args)]
@@ -67,7 +67,7 @@ pub(crate) fn positive(text: &str) -> Result<f64, String> {
         .ok_or_else(|| "give a number above 0".into())
 }
 
-const FILES: [&str; 2] = ["model.json", "assignments.csv"];
+const FILES: [&str; 3] = ["model.json", "assignments.csv", "report.html"];
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let settings = args.settings();
@@ -106,20 +106,40 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     let write = || {
         staging.write(0, |out| fit.population.write_json(out))?;
-        staging.write(1, |out| fit.assignments.write_csv(&fit.population, observations, out))?;
-        staging.commit()
+        staging.write(1, |out| fit.assignments.write_csv(&fit.population, observations, out))
     };
-    let (written, overview) =
-        rayon::join(write, || ethogram::overview(&fit.population, observations, &fit.assignments));
+    let describe = || {
+        let page = || {
+            with_progress(|progress| {
+                ethogram::report(&fit.population, &log, &fit.assignments, &command_line(), progress)
+            })
+        };
+        (
+            ethogram::overview(&fit.population, observations, &fit.assignments),
+            (!args.no_report).then(page),
+        )
+    };
+    let (written, (overview, page)) = rayon::join(write, describe);
     written?;
+    match page {
+        Some(Ok(page)) => staging.write(2, |out| out.write_all(page.as_bytes()))?,
+        // The models are worth more than the page.
+        Some(Err(error)) => note(format_args!("note: the report could not be made: {error}")),
+        None => {}
+    }
+    staging.commit()?;
     if let Some(vectors) = vectors {
         vectors.write(|out| ethogram::write_vectors(observations, out))?;
     }
 
-    let files: Vec<String> = outputs.iter().map(|path| path.display().to_string()).collect();
+    let files: Vec<String> = outputs
+        .iter()
+        .filter(|path| path.exists())
+        .map(|path| path.display().to_string())
+        .collect();
     if args.vectors.is_some_and(|path| path == Path::new("-")) {
         // Standard output is taken.
-        return Ok(print_types(&mut io::stderr(), &fit, &overview, &files[..FILES.len()])?);
+        return Ok(print_types(&mut io::stderr(), &fit, &overview, &files)?);
     }
     files::print(|out| {
         if !args.json {

@@ -22,6 +22,10 @@ pub(crate) struct Args {
 enum Format {
     Csv,
     Json,
+    /// The main actions and edges, for Graphviz
+    Dot,
+    /// The main actions and edges, drawn
+    Svg,
 }
 
 #[derive(Serialize)]
@@ -38,7 +42,21 @@ struct Edge<'a> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let observations = args.input.read(&args.input.options())?.observations;
+    let format = if args.json { Format::Json } else { args.format };
+    let drawn = matches!(format, Format::Dot | Format::Svg);
+    let observations = args
+        .input
+        .read(&ethogram::log::Options { order_only: !drawn, ..args.input.options() })?
+        .observations;
+    if drawn {
+        let average = ethogram::magic::average_population(&observations)?;
+        let drawing = if matches!(format, Format::Dot) {
+            ethogram::to_dot(&average, |_| true)
+        } else {
+            ethogram::to_svg(&average, |_| true)
+        };
+        return files::print(|out| out.write_all(drawing.as_bytes()));
+    }
     let (graph, actions) = (ethogram::magic::average_graph(&observations), observations.actions());
     let edges = graph.probabilities().map(|(edge, probability)| Edge {
         from: actions.node_name(edge.from),
@@ -46,9 +64,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         count: edge.weight as u64,
         probability,
     });
-    files::print(|out| match if args.json { Format::Json } else { args.format } {
+    files::print(|out| match format {
         Format::Json => files::json(out, &Edges { edges: edges.collect() }),
-        Format::Csv => {
+        _ => {
             let mut csv = CsvWriter::new(out);
             csv.row(["from", "to", "count", "probability"])?;
             for edge in edges {

@@ -48,6 +48,8 @@ enum Command {
     Check(model::check::Args),
     /// Shows a model's graphs and decision points
     Show(model::show::Args),
+    /// Makes the report again, as after a model was edited
+    Report(model::report::Args),
     /// Writes a labelled test log from random chains
     Synth(synth::Args),
     /// Solves sliding puzzles, and learns heuristics for them
@@ -81,6 +83,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Simulate(args) => model::simulate::run(args),
         Command::Check(args) => model::check::run(args),
         Command::Show(args) => model::show::run(args),
+        Command::Report(args) => model::report::run(args),
         Command::Synth(args) => synth::run(args),
         Command::Puzzle(command) => puzzle::run(command),
     }

@@ -75,3 +75,13 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     let count = count.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
+
+/// This run's command, quoted so that a POSIX shell takes each argument as text.
+pub(crate) fn command_line() -> String {
+    let arguments: Vec<String> = std::env::args_os()
+        .skip(1)
+        .map(|argument| argument.to_string_lossy().into_owned())
+        .collect();
+    let quoted = shlex::try_join(arguments.iter().map(String::as_str));
+    format!("ethogram {}", quoted.unwrap_or_default())
+}

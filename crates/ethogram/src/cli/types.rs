@@ -62,7 +62,7 @@ fn print_type(out: &mut dyn Write, number: usize, kind: &TypeOverview) -> io::Re
             difference.to.as_deref().unwrap_or("(end)"),
         );
         let (label, inside, outside) =
-            (if index == 0 { "more of:" } else { "" }, difference.inside, difference.outside);
+            (if index == 0 { "more of:" } else { "" }, difference.inside.value, difference.outside);
         writeln!(
             out,
             "   {label:8} {} → {}: {inside:.2} a case, others {outside:.2}",

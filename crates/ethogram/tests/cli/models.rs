@@ -114,3 +114,32 @@ fn types_that_differ_only_by_an_input_are_one_type() {
         );
     }
 }
+
+#[test]
+fn the_report_is_made_again_after_a_rename() {
+    let desk = Desk::with_fixture("ward.csv");
+    desk.ok("fit ward.csv --describe habit");
+    let page = desk.read("ward/report.html");
+    assert!(
+        page.contains("<h1>2 behavior types in ward.csv</h1>")
+            && page.contains("ethogram fit ward.csv --describe habit")
+    );
+    desk.write(
+        "renamed.json",
+        desk.read("ward/model.json").replace("give → take vitals", "</script><b>"),
+    );
+    let again = desk.ok("report renamed.json ward.csv --out -");
+    assert!(
+        again.contains("&lt;/script&gt;&lt;b&gt;")
+            && !again.contains("<b>")
+            && again.contains("while the evidence rose")
+    );
+    desk.ok("fit ward.csv --out ward --force --no-report");
+    assert!(!desk.path("ward/report.html").exists(), "an old page would describe another result");
+    for command in ["graph ward.csv", "show renamed.json"] {
+        assert!(
+            desk.ok(&format!("{command} --format svg")).starts_with("<svg")
+                && desk.ok(&format!("{command} --format dot")).starts_with("digraph")
+        );
+    }
+}

@@ -23,8 +23,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let population = args.model.load()?;
-    let untimed = population.types().iter().all(|kind| kind.model.details().waits.is_empty());
-    let log = args.input.read(&Options { order_only: untimed, ..args.input.options() })?;
+    let log = args
+        .input
+        .read(&Options { order_only: !population.has_waits(), ..args.input.options() })?;
     let check = with_progress(|progress| {
         ethogram::check(&population, &log.observations, args.seed, progress)
     })?;

@@ -3,6 +3,7 @@
 pub(crate) mod assign;
 pub(crate) mod check;
 pub(crate) mod predict;
+pub(crate) mod report;
 pub(crate) mod show;
 pub(crate) mod simulate;
 

@@ -21,6 +21,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let population = args.model.load()?;
     let actions = population.actions();
+    if population.types().iter().any(|kind| !kind.model.details().inputs.is_empty()) {
+        note(
+            "note: outside inputs are not known here, so rules that ask about one give way to the plain graph",
+        );
+    }
     let id = |name: &String| {
         actions.id(name.trim()).unwrap_or_else(|| {
             note(format_args!("note: the model has never seen {name:?}"));

@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use ethogram::graph::{ActionId, Actions, BehaviorType, Details, Graph, Model, Node};
+use ethogram::graph::{ActionId, Actions, BehaviorType, Graph, Model, Node};
 
 use super::ModelFile;
 use crate::files;
@@ -11,12 +11,22 @@ use crate::terminal::printable;
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelFile,
+    /// Words, or a drawing of the main actions and edges
+    #[arg(long, default_value = "text")]
+    format: Format,
     /// Shows only this type, by name or number
     #[arg(long = "type", value_name = "NAME")]
     kind: Option<String>,
     /// Shows every action, edge and rule, not only the commonest
     #[arg(long)]
     all: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Text,
+    Dot,
+    Svg,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
@@ -32,8 +42,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         wanted.unwrap_or("")
     );
     let text = Text { actions: population.actions(), all: args.all };
-    files::print(|out| {
-        types.iter().try_for_each(|&((number, kind), share)| text.print(out, number, kind, share))
+    let is_wanted = |kind: &BehaviorType| wanted.is_none_or(|name| kind.name == name);
+    files::print(|out| match args.format {
+        Format::Text => types
+            .iter()
+            .try_for_each(|&((number, kind), share)| text.print(out, number, kind, share)),
+        Format::Dot => out.write_all(ethogram::to_dot(&population, is_wanted).as_bytes()),
+        Format::Svg => out.write_all(ethogram::to_svg(&population, is_wanted).as_bytes()),
     })
 }
 
@@ -86,7 +101,7 @@ impl Text<'_> {
             )?;
         }
         more(out, visits.len().saturating_sub(self.most(20)), "actions")?;
-        self.print_details(out, kind.model.details())?;
+        self.print_details(out, &kind.model)?;
         writeln!(out)
     }
 
@@ -113,9 +128,8 @@ impl Text<'_> {
         )
     }
 
-    fn print_details(&self, out: &mut dyn Write, details: &Details) -> io::Result<()> {
-        let mut decisions: Vec<_> = details.decisions.iter().collect();
-        decisions.sort_by(|a, b| b.uses().total_cmp(&a.uses()));
+    fn print_details(&self, out: &mut dyn Write, model: &Model) -> io::Result<()> {
+        let (details, decisions) = (model.details(), model.effective_decisions(self.actions));
         for decision in decisions.iter().take(self.most(8)) {
             writeln!(out, "\n   {}", printable(&decision.to_string()))?;
             decision
@@ -133,9 +147,20 @@ impl Text<'_> {
             }
         }
         more(out, decisions.len().saturating_sub(self.most(8)), "decision points")?;
+        if let Some(steps) = details.rules_until.filter(|_| !decisions.is_empty()) {
+            writeln!(
+                out,
+                "\n   rules hold for the first {steps} actions (\"rules_until\"), and then the edges alone decide"
+            )?;
+        }
         for input in &details.inputs {
+            let values = input
+                .values
+                .iter()
+                .take(self.most(8))
+                .map(|(value, _)| if value.is_empty() { "(missing)" } else { value });
             let values: Vec<&str> =
-                input.values.iter().take(self.most(8)).map(|(value, _)| &**value).collect();
+                values.chain((input.values.len() > self.most(8)).then_some("…")).collect();
             writeln!(
                 out,
                 "\n   {}",

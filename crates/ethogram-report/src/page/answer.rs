@@ -1,0 +1,101 @@
+use maud::{Markup, html};
+
+use super::{Page, bar};
+use crate::words::{counted, number, percent, shortened};
+use crate::{Attribute, Difference, Interval};
+
+impl Page<'_> {
+    pub(super) fn answer(&self) -> Markup {
+        let report = self.report;
+        html! {
+            @if report.overview.types.len() == 1 { p { "All cases are of one type. Its graph below is the log's average graph." } }
+            @if report.edited { p.notice { "The models were edited, so each case is placed with the model that explains it best." } }
+            .cards { @for kind in 0..report.overview.types.len() { (self.card(kind)) } }
+            p.quiet { "Ranges in brackets are 95% intervals. They take the types as given." }
+            @for attribute in &report.overview.attributes { (self.attribute(attribute)) }
+            @if let Some(labels) = report.overview.labels {
+                p { "The log has labels, which were not used. The types agree with them on " (percent(labels.accuracy)) " of cases (adjusted mutual information " (format!("{:.2}", labels.adjusted_mutual_information)) ")." }
+            }
+        }
+    }
+
+    fn card(&self, kind: usize) -> Markup {
+        let own = &self.report.overview.types[kind];
+        let share =
+            Interval::of_share(own.cases as f64, self.report.observations.case_count() as f64);
+        html! {
+            article.card {
+                h3 { (self.label(kind)) }
+                p.share { strong { (percent(own.share)) } " of cases " @if let Some(share) = share { (range(share, percent)) } }
+                (bar(own.share))
+                p.quiet { (counted(own.cases as usize, "case")) ", " (number(own.mean_length)) " events on average" }
+                ul {
+                    @for action in own.actions.iter().take(2) { li { (self.sentence(action, html! { "They do " (self.chip(action.to.as_deref().unwrap_or(""), 1)) })) } }
+                    @for step in own.differences.iter().take(3 - own.actions.len().min(2)) { li { (self.sentence(step, self.step(step))) } }
+                    @if own.differences.is_empty() && self.report.overview.types.len() > 1 { li { "No one transition sets them apart." } }
+                }
+            }
+        }
+    }
+
+    fn step(&self, step: &Difference) -> Markup {
+        html! {
+            @match (&step.from, &step.to) {
+                (Some(from), Some(to)) if from == to => { "They repeat " (self.chip(from, 1)) }
+                (Some(from), Some(to)) => { "They go from " (self.chip(from, 1)) " to " (self.chip(to, 1)) }
+                (None, to) => { "They begin with " (self.chip(to.as_deref().unwrap_or(""), 1)) }
+                (Some(from), None) => { "They end with " (self.chip(from, 1)) }
+            }
+        }
+    }
+
+    fn sentence(&self, difference: &Difference, opening: Markup) -> Markup {
+        let rate = |rate: f64| {
+            if rate < 10.0 { number((rate * 100.0).round() / 100.0) } else { number(rate) }
+        };
+        html! {
+            (opening) " " strong { (rate(difference.inside.value)) } " times a case " (range(Interval { low: difference.inside.low.max(0.0), ..difference.inside }, rate))
+            @if difference.outside == 0.0 { "; the others never do." }
+            @else if difference.outside < 0.005 { "; the others almost never do." }
+            @else { ", against " (rate(difference.outside)) " for the others." }
+        }
+    }
+
+    fn attribute(&self, attribute: &Attribute) -> Markup {
+        let format =
+            if attribute.rows.iter().all(|row| row.value.is_some()) { percent } else { number };
+        html! {
+            h3 { "By " (shortened(&attribute.name, 80)) }
+            .scroll { table {
+                tr { th { "Type" } @for row in &attribute.rows { th { (row.value.as_deref().map_or("mean".into(), |value| if value.is_empty() { "(missing)".into() } else { shortened(value, 40) })) } } }
+                @for kind in 0..self.report.overview.types.len() {
+                    tr {
+                        td { (self.label(kind)) }
+                        @for row in &attribute.rows { td.figure {
+                            @match row.types[kind] {
+                                Some(figure) if figure.low > row.overall => { strong { (format(figure.value)) " ▲" } " " (range(figure, format)) }
+                                Some(figure) if figure.high < row.overall => { (format(figure.value)) " ▽ " (range(figure, format)) }
+                                Some(figure) => { (format(figure.value)) " " (range(figure, format)) }
+                                None => "–",
+                            }
+                        } }
+                    }
+                }
+                tr { td { "All cases" } @for row in &attribute.rows { td.figure { (format(row.overall)) } } }
+            } }
+            p.quiet { "▲ and ▽ mark a figure that is clearly above or below that of all cases. The column was not used to find the types." }
+        }
+    }
+}
+
+fn range(interval: Interval, format: impl Fn(f64) -> String) -> Markup {
+    let (low, high) = (
+        format(interval.low.max(if interval.value >= 0.0 && interval.low > -1e-9 {
+            0.0
+        } else {
+            f64::MIN
+        })),
+        format(interval.high),
+    );
+    html! { @if low != high { span.range { "(" (low) "–" (high) ")" } } }
+}

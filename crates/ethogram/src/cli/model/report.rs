@@ -1,0 +1,43 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use ethogram::log::Options;
+
+use super::ModelFile;
+use crate::files::{self, Destination};
+use crate::input::Input;
+use crate::terminal::{command_line, with_progress};
+
+#[derive(clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelFile,
+    /// Shows how the types differ in these columns
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    describe: Vec<String>,
+    /// The HTML file to write, or - for standard output
+    #[arg(long, value_name = "FILE")]
+    out: PathBuf,
+    /// Replaces the file if it exists
+    #[arg(long)]
+    force: bool,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    files::check_distinct(args.input.logs.iter().chain([&args.model.path(), &args.out]));
+    let (population, destination) =
+        (args.model.load()?, Destination::claim(&args.out, args.force)?);
+    let options = Options {
+        attributes: args.describe.clone(),
+        order_only: !population.has_waits(),
+        ..args.input.options()
+    };
+    let (log, assignments) =
+        super::assign::read_and_assign(&args.model, &population, &args.input, options)?;
+    let page = with_progress(|progress| {
+        ethogram::report(&population, &log, &assignments, &command_line(), progress)
+    })?;
+    destination.write(|out| out.write_all(page.as_bytes()))
+}
