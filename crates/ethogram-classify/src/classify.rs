@@ -80,7 +80,7 @@ pub fn classify(
     settings: &Settings,
     progress: Progress,
 ) -> Result<Classification, Error> {
-    let mut found = find(observations, settings, progress)?;
+    let mut found = find(observations, settings, None, progress)?;
     let types = found.clusters.iter().max().map_or(0, |&last| last as usize + 1);
     found.classifier.origin = Some(Origin {
         settings: *settings,
@@ -91,13 +91,14 @@ pub fn classify(
     Ok(found)
 }
 
-fn find(
+pub(crate) fn find(
     observations: &Observations,
     settings: &Settings,
+    view: Option<View>,
     progress: Progress,
 ) -> Result<Classification, Error> {
     let Settings { method, seed } = *settings;
-    let mixture = |types| Mixture::fit(observations, types, seed, progress);
+    let mixture = |types| Mixture::fit(observations, types, view, seed, progress);
     let asked = match method {
         Method::Mixture { types } | Method::KMeans { types } => types,
         Method::MeanShift { .. } => None,

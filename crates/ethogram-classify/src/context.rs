@@ -110,7 +110,9 @@ fn most_types_within(
         let cases: Vec<usize> = (0..strata.len()).filter(|&case| strata[case] == stratum).collect();
         if !cases.is_empty() {
             counts.push((
-                Mixture::fit(&observations.select(&cases), None, seed, progress)?.counts.types(),
+                Mixture::fit(&observations.select(&cases), None, None, seed, progress)?
+                    .counts
+                    .types(),
                 cases.len(),
             ));
         }

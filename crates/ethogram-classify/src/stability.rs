@@ -2,8 +2,9 @@ use ethogram_graph::{Observations, Progress};
 use rand::seq::index;
 use rayon::prelude::*;
 
+use crate::classify::find;
 use crate::linear::stream;
-use crate::{Error, Method, Settings, classify};
+use crate::{Error, Method, Settings, View};
 
 /// How well each type comes back when the types are found again from other samples of the log:
 /// near 1 for a real type, and under about 0.6 for one that owes much to chance.
@@ -11,15 +12,17 @@ use crate::{Error, Method, Settings, classify};
 /// Six times, the same method finds the same number of types in a random half of the cases, and
 /// then places other cases. A type's score is the mean correlation of its membership there with
 /// that of the new type most like it. Halves hold at most 4,000 cases, so on a large log the
-/// scores are cautious. `clusters` has the type of each variant.
+/// scores are cautious. `clusters` has the type of each variant, and `view` is the one that
+/// the mixture took, if that is known.
 pub fn stability(
     observations: &Observations,
     clusters: &[u32],
     settings: &Settings,
+    view: Option<View>,
     progress: Progress,
 ) -> Result<Vec<f64>, Error> {
     const ROUNDS: u64 = 6;
-    const MOST_EVENTS: usize = 60_000;
+    const MOST_EVENTS: usize = 50_000;
     let types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
     if clusters.len() != observations.variant_count() {
         return Err(Error::Points(format!(
@@ -44,9 +47,10 @@ pub fn stability(
             Method::KMeans { .. } => Method::KMeans { types: count },
             mean_shift => mean_shift,
         };
-        let again = match classify(
+        let again = match find(
             &fitted,
             &Settings { method, seed: settings.seed.wrapping_add(round + 1) },
+            view,
             progress,
         ) {
             Err(Error::Cancelled(cancelled)) => return Err(cancelled.into()),

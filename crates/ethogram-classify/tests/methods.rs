@@ -156,6 +156,7 @@ fn real_types_are_stable_and_forced_ones_are_not() {
             &observations,
             &clusters,
             &Settings { method, seed: 0 },
+            None,
             Progress::default(),
         )
         .unwrap();

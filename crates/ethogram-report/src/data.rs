@@ -145,7 +145,7 @@ impl Interval {
             (count + square / 2.0, Self::Z * (count * (1.0 - value) + square / 4.0).sqrt());
         (total > 0.0).then(|| Self {
             value,
-            low: (center - reach) / (total + square),
+            low: (center - reach).max(0.0) / (total + square),
             high: (center + reach) / (total + square),
         })
     }

@@ -18,6 +18,7 @@ pub fn report(
     let origin =
         Classifier::origin(population).filter(|origin| origin.types == population.types().len());
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
+    let view = origin.as_ref().and_then(|origin| origin.view);
     let ((overview, map), (stability, check)) = rayon::join(
         || {
             (
@@ -27,7 +28,13 @@ pub fn report(
         },
         || {
             let stability = || {
-                stability(observations, &assignments.clusters(observations), &settings, progress)
+                stability(
+                    observations,
+                    &assignments.clusters(observations),
+                    &settings,
+                    view,
+                    progress,
+                )
             };
             rayon::join(stability, || {
                 (observations.case_count() > 1)

@@ -71,9 +71,11 @@ const MOST_ENTRIES: usize = 3_000_000;
 const ENTRIES_A_FEATURE: usize = 30;
 
 impl Mixture {
+    /// With the `view` of an earlier fit, this is a quicker repeat of it.
     pub(crate) fn fit(
         observations: &Observations,
         types: Option<usize>,
+        view: Option<View>,
         seed: u64,
         progress: Progress,
     ) -> Result<Self, Cancelled> {
@@ -84,12 +86,13 @@ impl Mixture {
             features: &features,
             sample: sample(&counts, entries, types, seed),
             seed,
+            starts: if view.is_some() { 8 } else { 32 },
             progress,
         };
         // Real logs show their misfit in a small sample. Chains over many actions need a larger one.
         let (quick, thorough) =
             (search(QUICK_ENTRIES), (ENTRIES_A_FEATURE * features.count()).min(MOST_ENTRIES));
-        let mut found = quick.chains(types)?;
+        let mut found = if view == Some(View::Profile) { None } else { quick.chains(types)? };
         if found.is_some()
             && types.is_none_or(|types| types <= READABLE)
             && thorough.min(counts.entry_count()) > 2 * quick.sample.rows.entry_count()
@@ -139,6 +142,8 @@ struct Search<'a> {
     features: &'a Features,
     sample: Part,
     seed: u64,
+    /// For profiles, which have more local optima than chains.
+    starts: usize,
     progress: Progress<'a>,
 }
 
@@ -234,12 +239,8 @@ impl Search<'_> {
         let (types, evidence) = match types {
             Some(types) => (types, None),
             None => {
-                // Here a short observation is not stretched, nor a long one shrunk to less than it tells.
-                let honest = self.data(
-                    rescaled(rows, |own| own.min(PROFILE_LENGTH).max(own / COUNTED_TIMES)),
-                    &feature_ids,
-                    View::Profile,
-                );
+                // The evidence is weighed at each observation's own length: stretching would invent some.
+                let honest = self.data(rows, &feature_ids, View::Profile);
                 let judge = |fit: &Fit| evidence(&honest, &honest.step(&fit.counts));
                 let mut ladder = Ladder::new(&data, &judge);
                 ladder.climb(&data, READABLE, &judge, self.seed)?;
@@ -258,7 +259,7 @@ impl Search<'_> {
             actions.for_each(|(_, value)| *value *= COARSE_ACTION_WEIGHT);
         }
         let coarse = self.data(rescaled(rows, |_| COARSE_LENGTH), &feature_ids, View::Profile);
-        let mut fit = search::fit_exactly(&coarse, types, 32, self.seed)?;
+        let mut fit = search::fit_exactly(&coarse, types, self.starts, self.seed)?;
         // If the groups are too fine to be seen so, they have blurred into each other.
         let winners = coarse.winners(&fit.counts);
         if !(0..types as u32).all(|kind| winners.iter().any(|winner| winner.cluster == kind)) {
@@ -267,7 +268,7 @@ impl Search<'_> {
                 &feature_ids,
                 View::Profile,
             );
-            fit = search::fit_exactly(&fine, types, 32, self.seed)?;
+            fit = search::fit_exactly(&fine, types, self.starts, self.seed)?;
         }
         Ok(Found {
             view: View::Profile,

@@ -89,7 +89,7 @@ pub(super) fn fit_exactly(
         return Ok(data.single());
     }
     // The work of a step, in vector operations. Many types over many features get fewer tries.
-    const AFFORDABLE: usize = 30_000_000;
+    const AFFORDABLE: usize = 12_000_000;
     let tries =
         AFFORDABLE / ((data.rows.entry_count() + 8 * data.rows.features) * types.div_ceil(LANES));
     let mut fit =

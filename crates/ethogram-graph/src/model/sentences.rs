@@ -4,6 +4,8 @@ use std::fmt;
 
 use super::{Condition, Decision, Rule};
 
+const COUNT_OF: &str = "the count of ";
+
 /// One sentence: `after give: back to scan until 2 to 4 rounds since enter are done`.
 impl fmt::Display for Decision {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -18,6 +20,17 @@ impl fmt::Display for Decision {
                 }
             }
         }
+        let (counted, mut causes): (Vec<String>, Vec<String>) =
+            causes.into_iter().partition(|topic| topic.starts_with(COUNT_OF));
+        let counted: Vec<String> =
+            counted.iter().map(|topic| topic[COUNT_OF.len()..].to_owned()).collect();
+        causes.extend((!counted.is_empty()).then(|| {
+            format!(
+                "the count{} of {}",
+                if counted.len() > 1 { "s" } else { "" },
+                listed(&counted, "and")
+            )
+        }));
         let mut opening = "what comes next depends on";
         if let (Some(rounds), Some(fewest), Some(most)) =
             (&self.rounds, limits.iter().min(), limits.iter().max())
@@ -116,7 +129,7 @@ impl Condition {
             Self::Before { .. } => "what came before".into(),
             Self::StepsAtLeast(_) => "how far along it is".into(),
             Self::RepeatsAtLeast(_) => "its repeats in a row".into(),
-            Self::Count { action, .. } => format!("the count of {action}"),
+            Self::Count { action, .. } => format!("{COUNT_OF}{action}"),
             Self::InputIs { input, .. } | Self::InputAtLeast { input, .. } => input.clone(),
         }
     }

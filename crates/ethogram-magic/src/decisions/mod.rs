@@ -132,12 +132,12 @@ fn grow_all(
     let steps: f64 =
         nodes.iter().flat_map(|answers| &answers.steps).map(|step| f64::from(step.cases)).sum();
     let price = tree::Price::new(nodes.len(), steps);
-    let grow = |answers: &Answers| {
+    let grow = |table: &mut Vec<f32>, answers: &Answers| {
         progress.report("finding decision points")?;
-        let paths = tree::grow(answers, questions, price);
+        let paths = tree::grow(answers, questions, price, table);
         Ok((paths.len() > 1).then(|| decision(answers.node, paths, questions, sample, graph)))
     };
-    nodes.par_iter().map(grow).filter_map(Result::transpose).collect()
+    nodes.par_iter().map_init(Vec::new, grow).filter_map(Result::transpose).collect()
 }
 
 fn decision(
@@ -154,8 +154,13 @@ fn decision(
         .iter()
         .map(|edge| Next { to: actions.node_name(edge.to).map(str::to_owned), weight: edge.weight })
         .collect();
-    // The first question about its own rounds is the one that gained the most.
-    let rounds = paths.iter().flatten().find_map(|condition| match condition {
+    // It is a cycle's decision if its own rounds are the first thing asked, inputs aside.
+    let is_input = |condition: &&Condition| {
+        matches!(condition, Condition::InputIs { .. } | Condition::InputAtLeast { .. })
+    };
+    let first_asked =
+        paths.iter().find_map(|when| when.iter().find(|condition| !is_input(condition)));
+    let rounds = first_asked.and_then(|condition| match condition {
         Condition::RepeatsAtLeast(_) => {
             Some(Rounds { since: None, in_a_row: true, again: at.iter().cloned().collect() })
         }

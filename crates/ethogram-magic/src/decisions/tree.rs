@@ -28,13 +28,18 @@ impl Price {
 }
 
 /// For each leaf, the conditions that hold on the way to it. Leaves under a "yes" come first, so
-/// the lists work as rules of which the first that holds is followed.
-pub(super) fn grow(answers: &Answers, questions: &Questions, price: Price) -> Vec<Vec<Condition>> {
+/// the lists work as rules of which the first that holds is followed. `table` is scratch space.
+pub(super) fn grow(
+    answers: &Answers,
+    questions: &Questions,
+    price: Price,
+    table: &mut Vec<f32>,
+) -> Vec<Vec<Condition>> {
     const MOST_RULES: usize = 96;
     const MOST_CONDITIONS: usize = 8;
     let outcomes =
         answers.steps.iter().map(|step| usize::from(step.outcome) + 1).max().unwrap_or(0);
-    let mut splitter = Splitter { answers, questions, outcomes, table: Vec::new() };
+    let mut splitter = Splitter { answers, questions, outcomes, table };
     let mut leaf = |when: Vec<Condition>, steps: Vec<u32>| Leaf {
         split: (when.len() < MOST_CONDITIONS).then(|| splitter.best(&steps)).flatten(),
         when,
@@ -103,7 +108,7 @@ struct Splitter<'a> {
     questions: &'a Questions<'a>,
     outcomes: usize,
     /// Counts by question, bucket and outcome; all 0 between uses.
-    table: Vec<f32>,
+    table: &'a mut Vec<f32>,
 }
 
 impl Splitter<'_> {
@@ -119,7 +124,7 @@ impl Splitter<'_> {
         if all.iter().filter(|&&count| count > 0.0).count() < 2 || all.iter().sum::<f32>() < 8.0 {
             return None;
         }
-        table.resize(width * BUCKETS * outcomes, 0.0);
+        table.resize(width * BUCKETS * OUTCOMES, 0.0);
         let mut filled = vec![0u64; width];
         for &step in steps {
             let (buckets, step) =
@@ -195,7 +200,6 @@ fn evidence(yes: &Counts, all: &Counts) -> f64 {
                 .map(|(&count, &all)| (f64::from(count), f64::from(all) / total))
         };
         let marginal = |strength: f64| {
-            let rising = |base: f64, count: f64| lgamma(base + count) - lgamma(base);
             cells().map(|(count, share)| rising(strength * share, count)).sum::<f64>()
                 - rising(strength, cells().map(|(count, _)| count).sum())
         };
@@ -203,4 +207,13 @@ fn evidence(yes: &Counts, all: &Counts) -> f64 {
         [0.5, 4.0, 32.0, 256.0, 2048.0].map(marginal).into_iter().fold(pooled, f64::max) - pooled
     };
     side(yes) + side(&no)
+}
+
+/// ln Γ(base + count) − ln Γ(base). Most counts are small, and then a product is much faster.
+fn rising(base: f64, count: f64) -> f64 {
+    if count <= 12.0 {
+        (0..count as u32).map(|step| base + f64::from(step)).product::<f64>().ln()
+    } else {
+        lgamma(base + count) - lgamma(base)
+    }
 }

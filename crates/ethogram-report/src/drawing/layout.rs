@@ -199,7 +199,7 @@ fn ranks(sketch: &Sketch) -> Vec<usize> {
 /// Gives each rank a column if they fit the page, and otherwise has neighbors share one. Returns
 /// the columns' widths.
 fn assign_columns(slots: &mut [Slot], ranks: &[usize], edges: usize) -> Vec<f64> {
-    let gap = LEAST_GAP.max(2.0 * edges as f64).min(76.0);
+    let gap = LEAST_GAP.max(2.2 * edges as f64).min(76.0);
     let inner = ranks[1] - 1;
     let mut columns = inner;
     loop {

@@ -7,7 +7,7 @@ use crate::words::{counted, number, percent, shortened, wrapped};
 
 const COMMONEST_ACTIONS: usize = 11;
 const TELLING_ACTIONS: usize = 3;
-const COMMONEST_EDGES: usize = 30;
+const COMMONEST_EDGES: usize = 22;
 const TELLING_EDGES: usize = 4;
 
 /// What all drawings of one population share.

@@ -62,6 +62,8 @@ impl Page<'_> {
     }
 
     fn attribute(&self, attribute: &Attribute) -> Markup {
+        // Among many figures, one in twenty would pass its interval by chance.
+        const CLEARLY: f64 = 1.5;
         let format =
             if attribute.rows.iter().all(|row| row.value.is_some()) { percent } else { number };
         html! {
@@ -73,8 +75,8 @@ impl Page<'_> {
                         td { (self.label(kind)) }
                         @for row in &attribute.rows { td.figure {
                             @match row.types[kind] {
-                                Some(figure) if figure.low > row.overall => { strong { (format(figure.value)) " ▲" } " " (range(figure, format)) }
-                                Some(figure) if figure.high < row.overall => { (format(figure.value)) " ▽ " (range(figure, format)) }
+                                Some(figure) if figure.value - row.overall > CLEARLY * (figure.value - figure.low) => { strong { (format(figure.value)) " ▲" } " " (range(figure, format)) }
+                                Some(figure) if row.overall - figure.value > CLEARLY * (figure.high - figure.value) => { (format(figure.value)) " ▽ " (range(figure, format)) }
                                 Some(figure) => { (format(figure.value)) " " (range(figure, format)) }
                                 None => "–",
                             }
@@ -89,13 +91,6 @@ impl Page<'_> {
 }
 
 fn range(interval: Interval, format: impl Fn(f64) -> String) -> Markup {
-    let (low, high) = (
-        format(interval.low.max(if interval.value >= 0.0 && interval.low > -1e-9 {
-            0.0
-        } else {
-            f64::MIN
-        })),
-        format(interval.high),
-    );
+    let (low, high) = (format(interval.low), format(interval.high));
     html! { @if low != high { span.range { "(" (low) "–" (high) ")" } } }
 }

@@ -76,7 +76,7 @@ impl Page<'_> {
         html! {
             @if comparisons.is_empty() { p { "One case is too few to compare." } } @else {
                 p { "How far three sets of cases are from a random half of the log, from 0 (alike) to 1. Shorter is better. Other real cases show the noise, which no model can be expected to beat. Models that were fitted to this log are flattered by it." }
-                .cards { @for comparison in comparisons {
+                .cards.even { @for comparison in comparisons {
                     @let rows = [("These types", comparison.model), ("One average graph", comparison.average_graph), ("Other real cases", comparison.other_half)];
                     @let largest = rows.iter().map(|row| row.1).fold(0.1, f64::max);
                     article.card.small {
