@@ -26,8 +26,13 @@ pub fn fit(
     progress: Progress,
 ) -> Result<Fit, Error> {
     let found = classify(observations, settings, progress)?;
+    tracing::debug!(
+        types = found.clusters.iter().max().map_or(0, |last| last + 1),
+        "found the types"
+    );
     progress.report("building models").map_err(ethogram_classify::Error::from)?;
     let population = ethogram_magic::build_population(observations, &found.clusters, progress)?;
+    tracing::debug!("built the models");
     let names = names::distinguishing(&population);
     let population = found.classifier.attach(population.renamed(names)?);
     let assignments = assign(&population, observations)?;

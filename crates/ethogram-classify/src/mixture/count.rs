@@ -2,6 +2,7 @@
 
 use ethogram_graph::Cancelled;
 
+use super::View;
 use super::em::{Data, Fit};
 use super::search::{drop_one, split};
 use crate::linear::first_max;
@@ -40,7 +41,8 @@ impl Ladder {
                 break;
             }
             // Splitting is greedy: with one type more in hand, the rung below can often be bettered.
-            if self.rungs.len() > 1 {
+            // Profiles do without that, since they are fitted anew once their number is chosen.
+            if self.rungs.len() > 1 && data.prior.view == View::Chain {
                 let below = drop_one(data, &next)?;
                 let (rating, rung) = (judge(&below), self.rungs.len() - 1);
                 if rating > self.rungs[rung].1 {

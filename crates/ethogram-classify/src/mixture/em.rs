@@ -36,7 +36,7 @@ impl Counts {
 /// What all types are expected to look like before their own counts are seen: the whole log.
 #[derive(Clone, Debug)]
 pub(crate) struct Prior {
-    view: View,
+    pub(super) view: View,
     pub(super) groups: Vec<u32>,
     pub(super) group_count: usize,
     /// Each feature's share of its group in the whole log.

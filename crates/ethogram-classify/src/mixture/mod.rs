@@ -250,6 +250,7 @@ impl Search<'_> {
                 (types, Some(explain(&ladder, data.cases, types < peak)))
             }
         };
+        tracing::debug!(types, "comparing profiles");
         // Broad groups are sought first, in shorter profiles that lean on the order of actions.
         let mut rows = data.rows;
         for index in 0..rows.len() {

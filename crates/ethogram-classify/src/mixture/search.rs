@@ -3,6 +3,7 @@
 use ethogram_graph::Cancelled;
 use rayon::prelude::*;
 
+use super::View;
 use super::em::{Counts, Data, Fit};
 use super::evidence::evidence;
 use crate::linear::{LANES, first_max, stream};
@@ -57,7 +58,11 @@ pub(super) fn split(data: &Data, fit: &Fit, seed: u64) -> Result<Fit, Cancelled>
     let whole = (0..fit.counts.types()).filter(|kind| splits.iter().all(|split| split.1 != *kind));
     let halves = splits.iter().flat_map(|(_, _, halves)| [(halves, 0), (halves, 1)]);
     let types: Vec<_> = whole.map(|kind| (&fit.counts, kind)).chain(halves).collect();
-    data.converge(&Counts::joined(&types), 40, CLOSELY)
+    data.converge(
+        &Counts::joined(&types),
+        40,
+        if data.prior.view == View::Chain { CLOSELY } else { ROUGHLY },
+    )
 }
 
 /// The fit without the type that is missed the least.

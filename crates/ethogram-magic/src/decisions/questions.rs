@@ -96,6 +96,11 @@ impl<'a> Questions<'a> {
         }
     }
 
+    /// The logarithm of how much likelier than the others a question is to matter, before any data.
+    pub(super) fn head_start(&self, question: usize) -> f64 {
+        if matches!(self.all[question], Question::Before(0)) { 3.0 } else { 0.0 }
+    }
+
     /// The condition for a bucket, if it can be put in words.
     pub(super) fn condition(
         &self,

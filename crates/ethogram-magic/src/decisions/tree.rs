@@ -146,7 +146,8 @@ impl Splitter<'_> {
                 {
                     *sum = std::mem::take(count) + if ordered { *sum } else { 0.0 };
                 }
-                let rating = rough_gain(&yes[..outcomes], &all[..outcomes]);
+                let rating = rough_gain(&yes[..outcomes], &all[..outcomes])
+                    + questions.head_start(question) as f32;
                 if rating > finalists.get(FINALISTS - 1).map_or(1.0, |last| last.0)
                     && !finalists.iter().any(|known| known.3 == yes)
                 {
@@ -163,7 +164,7 @@ impl Splitter<'_> {
                 question,
                 bucket,
                 condition: questions.condition(answers, question, bucket)?,
-                gain: evidence(yes, &all),
+                gain: evidence(yes, &all) + questions.head_start(question),
             })
         };
         finalists.iter().rev().filter_map(split).max_by(|a, b| a.gain.total_cmp(&b.gain))
@@ -175,7 +176,7 @@ fn rough_gain(yes: &[f32], all: &[f32]) -> f32 {
     let (total, share) =
         (all.iter().sum::<f32>(), yes.iter().sum::<f32>() / all.iter().sum::<f32>());
     if share * total < 0.5 || (1.0 - share) * total < 0.5 {
-        return 0.0;
+        return f32::MIN;
     }
     let term =
         |count: f32, expected: f32| if count > 0.0 { count * (count / expected).ln() } else { 0.0 };
