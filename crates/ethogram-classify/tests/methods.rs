@@ -163,3 +163,23 @@ fn real_types_are_stable_and_forced_ones_are_not() {
         assert!(scores.iter().all(|score| expected.contains(score)), "{scores:?}");
     }
 }
+
+#[test]
+fn groups_that_share_one_action_are_types() {
+    use rand::SeedableRng;
+    use rand::seq::IndexedRandom;
+    let (mut rng, groups) =
+        (rand_chacha::ChaCha8Rng::seed_from_u64(1), [["a", "b", "c", "m"], ["x", "y", "z", "m"]]);
+    let sequences: Vec<Vec<_>> = (0..60)
+        .map(|case| (0..8).map(|_| *groups[case % 2].choose(&mut rng).unwrap()).collect())
+        .collect();
+    let observations = Observations::from_sequences(sequences).unwrap();
+    let clusters = run(&observations, Method::default()).unwrap().clusters;
+    assert_eq!(
+        accuracy(
+            &[0, 1].repeat(30),
+            &observations.cases().map(|case| clusters[case.variant]).collect::<Vec<_>>()
+        ),
+        1.0
+    );
+}

@@ -1,7 +1,7 @@
 use crate::graph::total_weight;
 use crate::{ActionId, Graph, Node};
 
-/// Something that one type does at least a fifth more often than the others.
+/// Something that one type does at least a fifth more often than the others, or hardly at all.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Contrast<T> {
     /// The transition or action.
@@ -37,6 +37,27 @@ impl Contrasts<'_> {
         let count =
             |action| [self.own, self.whole].map(|graph| total_weight(graph.leaving(Some(action))));
         self.ranked(self.own.actions().map(|action| (action, count(action))))
+    }
+
+    /// The actions that most other observations take and this type hardly does, commonest first.
+    pub fn lacking(self) -> Vec<Contrast<ActionId>> {
+        let rate = |count: f64, cases: f64| if cases > 0.0 { count / cases } else { 0.0 };
+        let [own_cases, cases] =
+            [self.own, self.whole].map(|graph| total_weight(graph.leaving(None)));
+        let contrast = |what| {
+            let [own, all] =
+                [self.own, self.whole].map(|graph| total_weight(graph.leaving(Some(what))));
+            let (inside, outside) = (rate(own, own_cases), rate(all - own, cases - own_cases));
+            Contrast { what, inside, outside, strength: outside.sqrt() - inside.sqrt() }
+        };
+        let mut found: Vec<_> = self
+            .whole
+            .actions()
+            .map(contrast)
+            .filter(|found| found.outside >= 0.7 && found.inside < 0.05)
+            .collect();
+        found.sort_by(|a, b| b.strength.total_cmp(&a.strength));
+        found
     }
 
     fn ranked<T>(self, counts: impl Iterator<Item = (T, [f64; 2])>) -> Vec<Contrast<T>> {

@@ -12,8 +12,8 @@ impl Reader<'_> {
         parse: impl Fn(&P) -> Result<Batch, Error> + Sync,
     ) -> Result<(), Error> {
         let round = (4 * rayon::current_num_threads()).min(64);
-        let (mut read, mut parsed): (Vec<Result<P, Error>>, Vec<Result<Batch, Error>>) =
-            (Vec::new(), Vec::new());
+        let mut read: Vec<Result<P, Error>> = Vec::new();
+        let mut parsed: Vec<Result<Batch, Error>> = Vec::new();
         let mut reading = true;
         while reading || !read.is_empty() || !parsed.is_empty() {
             self.progress.report("reading")?;

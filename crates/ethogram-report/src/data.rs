@@ -16,8 +16,8 @@ pub struct Report<'a> {
     pub assignments: &'a [Assignment],
     /// Who the types are in this log.
     pub overview: &'a Overview,
-    /// Whether the models were edited after they were fitted.
-    pub edited: bool,
+    /// What the reader must know before all else, in sentences.
+    pub notices: Vec<String>,
     /// How the types and their number were found, in sentences.
     pub why: String,
     /// For 1, 2, 3 and more types: the evidence over one, in bits a case. It may be empty.
@@ -76,13 +76,13 @@ pub struct TypeOverview {
     /// The positions of that case, and of the next most typical.
     #[serde(skip)]
     pub examples: Vec<usize>,
-    /// The actions that set the type apart, strongest first, each as a `to`.
+    /// The actions that set the type apart, each as a `to`: those that it favors, then one that it lacks.
     pub actions: Vec<Difference>,
     /// The transitions that set the type apart, strongest first.
     pub differences: Vec<Difference>,
 }
 
-/// A transition or an action that one type takes more often than the others.
+/// A transition or an action that one type takes more or less often than the others.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Difference {
     /// The action before, or `None` for the start.

@@ -1,5 +1,6 @@
 //! Names and numbers as the page shows them.
 
+use ethogram_graph::{ActionId, Actions};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 /// Text without the characters that XML forbids, or that would reverse the text after it.
@@ -22,6 +23,18 @@ pub(crate) fn shortened(text: &str, most: usize) -> String {
         .chain(&['…'])
         .chain(&letters[letters.len() - (most / 3 - 1)..])
         .collect()
+}
+
+/// A shortened name, with the action's number if it would look like a neighbor's.
+pub(crate) fn label(actions: &Actions, action: ActionId, most: usize) -> String {
+    let short = |index: usize| {
+        (index < actions.len()).then(|| shortened(actions.name(ActionId::new(index)), most))
+    };
+    let (index, own) = (action.index(), shortened(actions.name(action), most));
+    let confusable = [index.wrapping_sub(1), index + 1]
+        .into_iter()
+        .any(|other| short(other).as_ref() == Some(&own));
+    if confusable { format!("{own} #{}", index + 1) } else { own }
 }
 
 /// Lines of at most `columns`, broken at spaces where possible. A wide character takes two.

@@ -16,7 +16,8 @@ pub(crate) fn distinguishing(population: &Population) -> Vec<String> {
     names
 }
 
-/// The actions that a type takes clearly more often than the others, then such transitions. Types
+/// The actions that a type takes clearly more often than the others, one that it lacks, and then
+/// transitions. Types
 /// that take the same actions in another order have only the latter.
 fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
     const LONGEST: usize = 32;
@@ -32,9 +33,15 @@ fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
         (None, to) => format!("{} first", short(actions.node_name(to).unwrap_or(""))),
         (from, None) => format!("{} last", short(actions.node_name(from).unwrap_or(""))),
     });
+    let lacks = contrasts
+        .lacking()
+        .into_iter()
+        .take(1)
+        .map(|mark| format!("no {}", short(actions.name(mark.what))));
     clear_actions(contrasts)
         .take(3)
         .map(|mark| short(actions.name(mark.what)))
+        .chain(lacks)
         .chain(transitions)
         .collect()
 }

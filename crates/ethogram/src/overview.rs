@@ -52,11 +52,14 @@ pub fn overview(
                 transitions(actions).filter(|&step| step == mark.what).count()
             })
         });
-        let actions = crate::names::clear_actions(contrasts).take(2).filter_map(|mark| {
-            difference((None, Some(mark.what)), mark.outside, &|actions| {
-                actions.iter().filter(|&&action| action == mark.what).count()
-            })
-        });
+        let actions = crate::names::clear_actions(contrasts)
+            .take(2)
+            .chain(contrasts.lacking().into_iter().take(1))
+            .filter_map(|mark| {
+                difference((None, Some(mark.what)), mark.outside, &|actions| {
+                    actions.iter().filter(|&&action| action == mark.what).count()
+                })
+            });
         TypeOverview {
             name: population.types()[kind].name.clone(),
             cases,

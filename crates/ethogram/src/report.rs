@@ -62,7 +62,7 @@ pub fn report(
         observations,
         assignments: &assignments.cases,
         overview: &overview,
-        edited: assignments.by_models,
+        notices: notices(population, observations, assignments),
         why: why(origin.as_ref()),
         evidence: origin
             .and_then(|origin| origin.evidence)
@@ -76,6 +76,40 @@ pub fn report(
     Ok(report.to_html())
 }
 
+fn notices(
+    population: &Population,
+    observations: &Observations,
+    assignments: &Assignments,
+) -> Vec<String> {
+    let mut notices = Vec::new();
+    let cases_of = |kind: usize| {
+        assignments.cases.iter().filter(|case| case.kind as usize == kind).count() as f64
+    };
+    if assignments.by_models {
+        notices.push("The models were edited. The graphs show the edits, and each case is placed with the model that explains it best.".into());
+    } else if population.types().iter().enumerate().any(|(kind, own)| own.weight != cases_of(kind))
+    {
+        notices.push("The types were found in another log. The graphs and the evidence for their number are from there; all else is from this log.".into());
+    }
+    let ids = population.actions().translate(observations.actions());
+    let unknown = |variant: ethogram_graph::Variant| {
+        variant.count as usize
+            * variant
+                .actions
+                .iter()
+                .filter(|action| ids[action.index()].index() == population.actions().len())
+                .count()
+    };
+    let unknown: usize = observations.variants().map(unknown).sum();
+    if unknown > 0 {
+        notices.push(format!(
+            "{unknown} of this log's {} events are actions that no type takes.",
+            observations.event_count()
+        ));
+    }
+    notices
+}
+
 fn why(origin: Option<&Origin>) -> String {
     let Some(Origin { settings, view, evidence, .. }) = origin else {
         return "The model file does not say how these types were found.".into();
@@ -85,7 +119,7 @@ fn why(origin: Option<&Origin>) -> String {
             return "Each type is a peak in the density of the cases' MAGIC CLASS vectors.".into();
         }
         (_, Some(View::Chain)) => {
-            "Within each type, cases behave like one chain, so they were compared by their transitions."
+            "Within each type, one chain describes the cases well enough, so they were compared by their transitions."
         }
         (_, Some(View::Profile)) => {
             "Cases differ within a type or remember what they did, so they were compared by how often they take each action and transition."
@@ -95,7 +129,7 @@ fn why(origin: Option<&Origin>) -> String {
     let number = match evidence {
         None => "The number of types was given.",
         Some(evidence) if evidence.finer_splits => {
-            "The evidence keeps rising, but each further type adds little. Finer splits exist, and --types asks for them."
+            "More types have a little more evidence, but each adds too little to be worth reading. --types asks for such finer splits."
         }
         Some(_) => "Types were added while the evidence rose.",
     };

@@ -6,9 +6,15 @@ use foldhash::{HashMap, HashSet};
 
 use super::misfit::Member;
 
-/// Whether the members of one type fall into groups that share only the actions that nearly all
+/// Whether the members of one type fall into groups that share only the actions that most
 /// take, with at least a third of all events in the actions that they do not share.
 pub(super) fn has_branches(observations: &Observations, members: &[&Member]) -> bool {
+    // The lower share would also take a large group's own actions for common ones.
+    [0.99, 0.7].into_iter().any(|common| branches_beside(observations, members, common))
+}
+
+/// Actions that the share `common` of the cases take do not join groups.
+fn branches_beside(observations: &Observations, members: &[&Member], common: f32) -> bool {
     let distinct = |member: &Member| {
         observations.variant(member.variant).actions.iter().copied().collect::<HashSet<_>>()
     };
@@ -24,7 +30,7 @@ pub(super) fn has_branches(observations: &Observations, members: &[&Member]) -> 
             .variant(member.variant)
             .actions
             .iter()
-            .filter(|&action| takers[action] < 0.99 * cases)
+            .filter(|&action| takers[action] < common * cases)
     };
 
     // Union-find over members, joined through the first member to take each action.

@@ -162,7 +162,7 @@ fn sized(sketch: &Sketch, index: usize) -> Slot {
     let looped = sketch.arrows.iter().any(|arrow| arrow.from == index && arrow.to == index);
     Slot {
         width: (shape.lines.iter().map(|line| pixels(line)).fold(16.0, f64::max) + 16.0).ceil(),
-        height: (shape.lines.len() as f64 * LINE_HEIGHT + 16.0).max(0.62 * edges).ceil(),
+        height: (shape.lines.len() as f64 * LINE_HEIGHT + 16.0).max(0.85 * edges).ceil(),
         headroom: if looped { LOOP_HEIGHT + 8.0 } else { 14.0 },
         ..Slot::default()
     }

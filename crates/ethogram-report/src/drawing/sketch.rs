@@ -3,7 +3,7 @@
 use ethogram_graph::{ActionId, Actions, Contrasts, Decision, Edge, Graph, Model, Node, Waits};
 
 use crate::palette::{Palette, by_use};
-use crate::words::{counted, number, percent, shortened, wrapped};
+use crate::words::{counted, label, number, percent, shortened, wrapped};
 
 const COMMONEST_ACTIONS: usize = 11;
 const TELLING_ACTIONS: usize = 3;
@@ -120,7 +120,8 @@ impl Scene<'_> {
             number(total(model.graph().leaving(node)))
         );
         tip.extend(decision.map(|decision| format!("\n{}", shortened(&decision.to_string(), 400))));
-        let lines = wrapped(&shortened(name.unwrap_or("start"), 42), 14);
+        let lines =
+            wrapped(&node.map_or("start".into(), |action| label(self.actions, action, 42)), 14);
         Shape {
             lines,
             color: node.map(|action| self.palette.color(action)),

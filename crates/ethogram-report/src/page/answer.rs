@@ -8,8 +8,8 @@ impl Page<'_> {
     pub(super) fn answer(&self) -> Markup {
         let report = self.report;
         html! {
-            @if report.overview.types.len() == 1 { p { "All cases are of one type. Its graph below is the log's average graph." } }
-            @if report.edited { p.notice { "The models were edited, so each case is placed with the model that explains it best." } }
+            @for notice in &report.notices { p.notice { (notice) } }
+            @if report.overview.types.len() == 1 && report.notices.is_empty() { p { "No split into types was supported, so the graph below is the log's average graph." } }
             .cards { @for kind in 0..report.overview.types.len() { (self.card(kind)) } }
             p.quiet { "Ranges in brackets are 95% intervals. They take the types as given." }
             @for attribute in &report.overview.attributes { (self.attribute(attribute)) }
@@ -23,30 +23,52 @@ impl Page<'_> {
         let own = &self.report.overview.types[kind];
         let share =
             Interval::of_share(own.cases as f64, self.report.observations.case_count() as f64);
+        let modeled = self.report.population.shares()[kind];
         html! {
             article.card {
                 h3 { (self.label(kind)) }
                 p.share { strong { (percent(own.share)) } " of cases " @if let Some(share) = share { (range(share, percent)) } }
                 (bar(own.share))
                 p.quiet { (counted(own.cases as usize, "case")) ", " (number(own.mean_length)) " events on average" }
+                @if (modeled - own.share).abs() > 0.005 { p.quiet { "Its share in the model is " (percent(modeled)) "." } }
                 ul {
-                    @for action in own.actions.iter().take(2) { li { (self.sentence(action, html! { "They do " (self.chip(action.to.as_deref().unwrap_or(""), 1)) })) } }
-                    @for step in own.differences.iter().take(3 - own.actions.len().min(2)) { li { (self.sentence(step, self.step(step))) } }
-                    @if own.differences.is_empty() && self.report.overview.types.len() > 1 { li { "No one transition sets them apart." } }
+                    @for action in &own.actions { li { (self.action(action)) } }
+                    @for step in own.differences.iter().take(3 - own.actions.len().min(2)) { li { (self.step(step)) } }
+                    @if own.cases == 0 { li { "No case of this log is of this type." } }
+                    @else if own.differences.is_empty() && own.share < 1.0 { li { "No one transition sets them apart." } }
                 }
             }
         }
     }
 
-    fn step(&self, step: &Difference) -> Markup {
-        html! {
-            @match (&step.from, &step.to) {
-                (Some(from), Some(to)) if from == to => { "They repeat " (self.chip(from, 1)) }
-                (Some(from), Some(to)) => { "They go from " (self.chip(from, 1)) " to " (self.chip(to, 1)) }
-                (None, to) => { "They begin with " (self.chip(to.as_deref().unwrap_or(""), 1)) }
-                (Some(from), None) => { "They end with " (self.chip(from, 1)) }
-            }
+    fn action(&self, action: &Difference) -> Markup {
+        let (chip, Difference { inside, outside, .. }) =
+            (self.chip(action.to.as_deref().unwrap_or(""), 1), action);
+        if inside.value > *outside {
+            return self.sentence(action, html! { "They do " (chip) });
         }
+        html! { "They " (if inside.value == 0.0 { "never" } else { "hardly ever" }) " do " (chip) "; the others do it " (number(*outside)) " times a case." }
+    }
+
+    fn step(&self, step: &Difference) -> Markup {
+        let chip = |name: &Option<String>| self.chip(name.as_deref().unwrap_or(""), 1);
+        let (verb, action) = match (&step.from, &step.to) {
+            (None, to) => (" begin with ", to),
+            (from, None) => (" end with ", from),
+            (from, to) if from == to => {
+                return self.sentence(step, html! { "They repeat " (chip(from)) });
+            }
+            (from, to) => {
+                return self
+                    .sentence(step, html! { "They go from " (chip(from)) " to " (chip(to)) });
+            }
+        };
+        let inside = Interval {
+            low: step.inside.low.max(0.0),
+            high: step.inside.high.min(1.0),
+            ..step.inside
+        };
+        html! { strong { (percent(inside.value)) } " " (range(inside, percent)) (verb) (chip(action)) ", against " (percent(step.outside)) " of the others." }
     }
 
     fn sentence(&self, difference: &Difference, opening: Markup) -> Markup {

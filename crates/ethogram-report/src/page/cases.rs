@@ -4,7 +4,7 @@ use maud::{Markup, html};
 
 use super::Page;
 use crate::palette::GRAY;
-use crate::words::{counted, number, percent, shortened};
+use crate::words::{counted, label, number, percent, shortened};
 
 impl Page<'_> {
     pub(super) fn examples(&self) -> Markup {
@@ -19,7 +19,7 @@ impl Page<'_> {
         html! {
             p { "For each type: the real cases that are most like it, and a sample of up to 40 cases, one a row, with their first " (steps) " events from left to right." }
             p.legend {
-                @for &action in self.palette.colored() { span { i style={ "background:" (self.palette.color(action)) } {} (shortened(self.actions.name(action), 40)) } }
+                @for &action in self.palette.colored() { span title=(shortened(self.actions.name(action), 300)) { i style={ "background:" (self.palette.color(action)) } {} (label(self.actions, action, 40)) } }
                 @if observations.actions().names().any(|name| self.color(name) == GRAY) { span { i style={ "background:" (GRAY) } {} "other actions" } }
             }
             @for kind in self.drawn_types() {
@@ -43,12 +43,11 @@ impl Page<'_> {
             (self.report.observations, BTreeMap::<&str, (String, &str)>::new());
         let members = (0..observations.case_count())
             .filter(|&case| self.report.assignments[case].kind as usize == kind);
-        let stride = (self.report.overview.types[kind].cases as usize / ROWS).max(1);
-        let mut sample: Vec<_> = members
-            .step_by(stride)
-            .take(ROWS)
-            .map(|case| observations.case(case).actions)
-            .collect();
+        let count = (self.report.overview.types[kind].cases as usize).max(1);
+        let evenly = members
+            .enumerate()
+            .filter(|(index, _)| (index + 1) * ROWS / count > index * ROWS / count);
+        let mut sample: Vec<_> = evenly.map(|(_, case)| observations.case(case).actions).collect();
         sample.sort_by_key(|actions| (actions.len(), *actions));
         for (row, actions) in sample.iter().enumerate() {
             for (step, name) in actions

@@ -13,11 +13,11 @@ impl Page<'_> {
                     p { (report.why) }
                     @if report.evidence.len() > 1 { (ladder(&report.evidence, report.overview.types.len())) }
                 }
-                @if report.stability.len() > 1 { div {
+                @if !report.stability.is_empty() && report.overview.types.iter().filter(|kind| kind.cases > 0).count() > 1 { div {
                     h3 { "How stable they are" }
                     p { "The types were sought again in random halves of the log. A real type comes back each time and scores near 1; one under 0.6 owes much to chance, or has no sharp border." }
                     table {
-                        @for (kind, &score) in report.stability.iter().enumerate() {
+                        @for (kind, &score) in report.stability.iter().enumerate().filter(|&(kind, _)| report.overview.types[kind].cases > 0) {
                             tr { td { (self.label(kind)) } td.wide { (bar(score)) } td.figure { (format!("{score:.2} ")) (if score >= 0.8 { "stable" } else if score >= 0.6 { "fair" } else { "unstable" }) } }
                         }
                     }
@@ -104,7 +104,7 @@ fn ladder(evidence: &[f64], chosen: usize) -> Markup {
         (1..).zip(evidence).map(|(types, &bits)| format!("{},{}", x(types), y(bits))).collect();
     html! {
         svg.ladder viewBox="0 0 480 204" role="img" aria-label="The evidence for each number of types" {
-            @for level in [0.0, high] {
+            @for level in [0.0, low, high].into_iter().enumerate().filter(|&(index, level)| index == 0 || (y(level) - y(0.0)).abs() > 14.0).map(|(_, level)| level) {
                 line x1="52" x2="468" y1=(y(level)) y2=(y(level)) {}
                 text x="46" y=(y(level) + 4.0) text-anchor="end" { (number(level)) }
             }

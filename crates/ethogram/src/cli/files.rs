@@ -6,6 +6,28 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use ethogram::output::Staging;
 
+/// The flags of a command that writes one file.
+#[derive(clap::Args)]
+pub(crate) struct OutFile {
+    /// The file to write, or - for standard output
+    #[arg(long = "out", value_name = "FILE")]
+    pub(crate) path: PathBuf,
+    /// Replaces the file if it exists
+    #[arg(long)]
+    force: bool,
+}
+
+impl OutFile {
+    /// Claims the file, unless it is one of the command's inputs.
+    pub(crate) fn claim<'a>(
+        &'a self,
+        inputs: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<Destination> {
+        check_distinct(inputs.into_iter().chain([&self.path]));
+        Destination::claim(&self.path, self.force)
+    }
+}
+
 /// A file, or standard output for `-`. It is claimed before the work, so that a taken name
 /// wastes no time.
 pub(crate) struct Destination(Option<Staging>);

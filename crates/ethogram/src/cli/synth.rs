@@ -1,9 +1,7 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use ethogram::synth::{RandomPopulation, sample};
 
-use crate::files::Destination;
+use crate::files::OutFile;
 use crate::terminal::{counted, note};
 
 #[derive(clap::Args)]
@@ -23,12 +21,8 @@ pub(crate) struct Args {
     /// The number of observations
     #[arg(short, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
     n: u32,
-    /// The CSV file to write, or - for standard output
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Replaces the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    out: OutFile,
     /// The seed of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -41,7 +35,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let population = RandomPopulation { types, actions, length, likeness }.generate(seed);
     let population = population.unwrap_or_else(|error| crate::bad_usage(&error.to_string()));
-    let destination = Destination::claim(&args.out, args.force)?;
+    let destination = args.out.claim([])?;
     let observations = sample(&population, n as usize, seed)?;
     destination.write(|out| ethogram::log::write_table(&observations, out))?;
     note(format_args!(

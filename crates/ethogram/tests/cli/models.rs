@@ -134,6 +134,12 @@ fn the_report_is_made_again_after_a_rename() {
             && !again.contains("<b>")
             && again.contains("while the evidence rose")
     );
+    let other = desk.pipe("report ward - --out -", "case,action\n1,a\n1,give\n").out;
+    assert!(
+        other.contains("found in another log")
+            && other.contains("1 of this log's 2 events")
+            && !other.contains("How stable")
+    );
     desk.ok("fit ward.csv --out ward --force --no-report");
     assert!(!desk.path("ward/report.html").exists(), "an old page would describe another result");
     for command in ["graph ward.csv", "show renamed.json"] {

@@ -1,12 +1,11 @@
 use std::collections::BTreeSet;
-use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use ethogram::log::{Log, Options};
 use ethogram::{Assignments, Population};
 
 use super::ModelFile;
-use crate::files::{self, Destination};
+use crate::files::OutFile;
 use crate::input::Input;
 use crate::terminal::{counted, note};
 
@@ -14,20 +13,15 @@ use crate::terminal::{counted, note};
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelFile,
-    /// The CSV file to write, or - for standard output
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Replaces the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    out: OutFile,
     #[command(flatten)]
     input: Input,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    files::check_distinct(args.input.logs.iter().chain([&args.model.path(), &args.out]));
     let (population, destination) =
-        (args.model.load()?, Destination::claim(&args.out, args.force)?);
+        (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
     let (log, assignments) =
         read_and_assign(&args.model, &population, &args.input, args.input.options())?;
     destination.write(|out| assignments.write_csv(&population, &log.observations, out))

@@ -1,10 +1,8 @@
-use std::path::PathBuf;
-
 use anyhow::Result;
 use ethogram::log::Options;
 
 use super::ModelFile;
-use crate::files::{self, Destination};
+use crate::files::OutFile;
 use crate::input::Input;
 use crate::terminal::{command_line, with_progress};
 
@@ -15,20 +13,15 @@ pub(crate) struct Args {
     /// Shows how the types differ in these columns
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     describe: Vec<String>,
-    /// The HTML file to write, or - for standard output
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Replaces the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    out: OutFile,
     #[command(flatten)]
     input: Input,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    files::check_distinct(args.input.logs.iter().chain([&args.model.path(), &args.out]));
     let (population, destination) =
-        (args.model.load()?, Destination::claim(&args.out, args.force)?);
+        (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
     let options = Options {
         attributes: args.describe.clone(),
         order_only: !population.has_waits(),

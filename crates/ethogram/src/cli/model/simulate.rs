@@ -1,11 +1,9 @@
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
 use ethogram::Population;
 use ethogram::synth::Simulation;
 
 use super::ModelFile;
-use crate::files::{self, Destination};
+use crate::files::OutFile;
 use crate::terminal::{counted, note, with_progress};
 
 #[derive(clap::Args)]
@@ -21,12 +19,8 @@ pub(crate) struct Args {
     /// Fixes an input's value, or the rounds of a decision point; `show` lists them
     #[arg(long, value_name = "DECISION=VALUE", value_parser = answer)]
     set: Vec<(String, String)>,
-    /// The CSV file to write, or - for standard output
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Replaces the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    out: OutFile,
     /// The seed of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -38,9 +32,7 @@ fn answer(text: &str) -> Result<(String, String), String> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    files::check_distinct([&args.model.path(), &args.out]);
-    let (population, destination) =
-        (args.model.load()?, Destination::claim(&args.out, args.force)?);
+    let (population, destination) = (args.model.load()?, args.out.claim([&args.model.path()])?);
     let simulate = || {
         let mut simulation = Simulation::new(&population);
         if !args.types.is_empty() {

@@ -7,7 +7,7 @@ use ethogram::heuristics::tiles::{self, Preset, Spread, TileMixture};
 use ethogram::puzzle::{Puzzle, Size};
 
 use super::Goal;
-use crate::files::{self, Destination};
+use crate::files::{self, Destination, OutFile};
 use crate::terminal::{counted, note, with_callback};
 
 #[derive(clap::Args)]
@@ -60,12 +60,8 @@ pub(crate) struct TrainArgs {
     preset: PresetName,
     #[command(flatten)]
     goal: Goal,
-    /// The file to write
-    #[arg(long, value_name = "FILE")]
-    out: PathBuf,
-    /// Replaces the file if it exists
-    #[arg(long)]
-    force: bool,
+    #[command(flatten)]
+    out: OutFile,
     /// The seed of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -81,7 +77,7 @@ enum PresetName {
 
 pub(super) fn train(args: TrainArgs) -> Result<()> {
     let (puzzle, destination) =
-        (Puzzle::new(args.goal.board(args.size)?), Destination::claim(&args.out, args.force)?);
+        (Puzzle::new(args.goal.board(args.size)?), args.out.claim(&args.from)?);
     let preset = match args.preset {
         PresetName::Default => Preset::Default,
         PresetName::Paper => Preset::Paper,
@@ -100,7 +96,10 @@ pub(super) fn train(args: TrainArgs) -> Result<()> {
     destination.write(|out| out.write_all(trained.to_json().as_bytes()))?;
     let (boards, seconds) =
         (counted(trained.samples().len(), "board"), began.elapsed().as_secs_f64());
-    note(format_args!("learned from {boards} in {seconds:.1} s; wrote {}", args.out.display()));
+    note(format_args!(
+        "learned from {boards} in {seconds:.1} s; wrote {}",
+        args.out.path.display()
+    ));
     Ok(())
 }
 
