@@ -66,21 +66,30 @@ impl Ladder {
     }
 
     /// The number of types with the best evidence, if each further type must bring `price` nats.
-    /// Fits with a type of a few stray cases are passed over.
+    /// A few stray cases make no type: each needs five that are surely its own, and the four cases
+    /// that gain the most count for no more than the fifth.
     pub(super) fn best(&self, data: &Data, price: f64) -> usize {
-        const FEWEST_CASES: f32 = 5.0;
+        const FEWEST_CASES: usize = 5;
+        let single = data.winners(&self.rungs[0].0.counts);
         let worth = |(index, (fit, rating)): (usize, &(Fit, f64))| {
-            let mut sure = vec![0.0; fit.counts.types()];
-            for (winner, cases) in data
-                .winners(&fit.counts)
-                .iter()
-                .zip(&data.rows.weights)
-                .filter(|(winner, _)| winner.probability >= 0.8)
+            let (mut sure, mut gains) = (vec![0.0; fit.counts.types()], Vec::new());
+            for ((winner, alone), &cases) in
+                data.winners(&fit.counts).iter().zip(&single).zip(&data.rows.weights)
             {
-                sure[winner.cluster as usize] += cases;
+                sure[winner.cluster as usize] +=
+                    if winner.probability >= 0.8 { cases } else { 0.0 };
+                gains.extend(std::iter::repeat_n(
+                    winner.score - alone.score,
+                    (cases as usize).min(FEWEST_CASES),
+                ));
             }
-            let stray = index > 0 && sure.iter().any(|&cases| cases < FEWEST_CASES);
-            if stray { f64::MIN } else { rating - price.max(Self::CONVINCING) * index as f64 }
+            if index > 0 && sure.iter().any(|&cases| cases < FEWEST_CASES as f32) {
+                return f64::MIN;
+            }
+            gains.sort_unstable_by(|a, b| b.total_cmp(a));
+            gains.truncate(FEWEST_CASES);
+            let excess: f32 = gains.iter().map(|gain| gain - gains[gains.len() - 1]).sum();
+            rating - f64::from(excess) - price.max(Self::CONVINCING) * index as f64
         };
         1 + first_max(self.rungs.iter().enumerate().map(worth))
     }

@@ -245,8 +245,10 @@ impl Search<'_> {
                 let mut ladder = Ladder::new(&data, &judge);
                 ladder.climb(&data, READABLE, &judge, self.seed)?;
                 let peak = ladder.peak();
-                let types = ladder
-                    .best(&data, (SHARE_OF_GAIN * ladder.gain(peak)).max(LEAST_GAIN * data.cases));
+                let types = ladder.best(
+                    &honest,
+                    (SHARE_OF_GAIN * ladder.gain(peak)).max(LEAST_GAIN * data.cases),
+                );
                 (types, Some(explain(&ladder, data.cases, types < peak)))
             }
         };

@@ -15,11 +15,11 @@ pub(super) struct Observed<'a> {
 
 impl<'a> Observed<'a> {
     /// Rarer values than this many share the last bucket, and no rule asks about them.
-    const MOST_VALUES: usize = 48;
+    const MOST_VALUES: usize = 63;
     /// A column of more distinct numbers than this is compared by size.
     const MOST_NAMED_NUMBERS: usize = 12;
     /// It is cut into about this many ranges.
-    const RANGES: usize = 46;
+    const RANGES: usize = 60;
 
     pub(super) fn new(column: &'a Column, members: &[Member], actions: &Actions) -> Self {
         let (codes, texts) = (column.codes(), column.values());

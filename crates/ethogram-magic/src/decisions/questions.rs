@@ -97,8 +97,13 @@ impl<'a> Questions<'a> {
     }
 
     /// The logarithm of how much likelier than the others a question is to matter, before any data.
-    pub(super) fn head_start(&self, question: usize) -> f64 {
-        if matches!(self.all[question], Question::Before(0)) { 3.0 } else { 0.0 }
+    /// Among many ways on, the way in nearly always matters a little; between two it need not.
+    pub(super) fn head_start(&self, question: usize, outcomes: usize) -> f64 {
+        if matches!(self.all[question], Question::Before(0)) {
+            outcomes.saturating_sub(2).min(3) as f64
+        } else {
+            0.0
+        }
     }
 
     /// The condition for a bucket, if it can be put in words.

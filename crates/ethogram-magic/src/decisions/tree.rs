@@ -147,7 +147,7 @@ impl Splitter<'_> {
                     *sum = std::mem::take(count) + if ordered { *sum } else { 0.0 };
                 }
                 let rating = rough_gain(&yes[..outcomes], &all[..outcomes])
-                    + questions.head_start(question) as f32;
+                    + questions.head_start(question, outcomes) as f32;
                 if rating > finalists.get(FINALISTS - 1).map_or(1.0, |last| last.0)
                     && !finalists.iter().any(|known| known.3 == yes)
                 {
@@ -164,7 +164,7 @@ impl Splitter<'_> {
                 question,
                 bucket,
                 condition: questions.condition(answers, question, bucket)?,
-                gain: evidence(yes, &all) + questions.head_start(question),
+                gain: evidence(yes, &all) + questions.head_start(question, outcomes),
             })
         };
         finalists.iter().rev().filter_map(split).max_by(|a, b| a.gain.total_cmp(&b.gain))
