@@ -119,7 +119,7 @@ pub(crate) fn plus_plus(rows: &Sparse, count: usize, rng: &mut impl Rng) -> Vec<
 /// Returns the centers and a score that rises as the inertia falls.
 fn lloyd(rows: &Sparse, mut centers: Table, progress: Progress) -> Result<(Table, f64), Error> {
     const MOST_ITERATIONS: usize = 300;
-    const TOLERANCE: f64 = 1e-6;
+    const TOLERANCE: f64 = 1e-5;
     let norms = rows.squared_norms();
     let spread: f64 =
         norms.iter().zip(&rows.weights).map(|(norm, weight)| f64::from(norm * weight)).sum();

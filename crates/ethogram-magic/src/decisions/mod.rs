@@ -38,7 +38,8 @@ pub(crate) fn find(
 ) -> Result<Details, Error> {
     /// A plain chain shows itself in few events, and then no more are looked at.
     const GLANCE: usize = 25_000;
-    const STUDY: usize = 250_000;
+    /// The types share this many events by their size, but each gets at least a fifth.
+    const STUDY: usize = 300_000;
     let (members, actions) = (members(observations, cases), observations.actions());
     let inputs: Vec<Observed> = observations
         .context()
@@ -52,7 +53,8 @@ pub(crate) fn find(
         ..Details::default()
     };
     if !details.decisions.is_empty() && sample.len() < members.len() {
-        sample = sample_of(&members, STUDY);
+        sample =
+            sample_of(&members, (STUDY * cases.len() / observations.case_count()).max(STUDY / 5));
         details.decisions = grow_all(&questions, &sample, graph, progress)?;
     }
     let asked = |name: &String| {
