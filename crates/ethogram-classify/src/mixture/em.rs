@@ -187,6 +187,13 @@ impl<'a> Data<'a> {
         Ok(fit)
     }
 
+    /// Whether each type is the likeliest for some row.
+    pub(super) fn fills_every_type(&self, fit: &Fit) -> bool {
+        let winners = self.winners(&fit.counts);
+        (0..fit.counts.types() as u32)
+            .all(|kind| winners.iter().any(|winner| winner.cluster == kind))
+    }
+
     /// Each row's likeliest type.
     pub(super) fn winners(&self, counts: &Counts) -> Vec<Winner> {
         let scores = self.prior.scores(counts);

@@ -111,7 +111,7 @@ impl Mixture {
                 let rows = features.profiles(&counts, |feature| feature);
                 drop(counts);
                 let data = Data::new(
-                    rescaled(rows.clone(), |_| PROFILE_LENGTH),
+                    rescaled(rows.clone(), PROFILE_LENGTH),
                     view,
                     features.groups(view),
                     progress,
@@ -175,11 +175,8 @@ impl Search<'_> {
             let gain = judge(&fit) - judge(&data.single());
             // Types with no evidence are noise, and are left to look like it. But a few cases cannot
             // show evidence for anything, and are parted more sensibly by their profiles.
-            let winners = data.winners(&fit.counts);
-            let filled =
-                (0..types as u32).all(|kind| winners.iter().any(|winner| winner.cluster == kind));
             let trusted = types == 1
-                || (filled
+                || (data.fills_every_type(&fit)
                     && (gain > 0.0 || data.cases >= 100.0)
                     && self.chains_hold(&data, &fit, gain));
             return Ok(found(&fit, None).filter(|_| trusted));
@@ -234,8 +231,7 @@ impl Search<'_> {
             .profiles(&self.sample.rows, |feature| self.sample.feature_ids[feature as usize]);
         let Part { rows, feature_ids, .. } =
             profiles.part(profiles.weights.iter().copied().enumerate());
-        let data =
-            self.data(rescaled(rows.clone(), |_| PROFILE_LENGTH), &feature_ids, View::Profile);
+        let data = self.data(rescaled(rows.clone(), PROFILE_LENGTH), &feature_ids, View::Profile);
         let (types, evidence) = match types {
             Some(types) => (types, None),
             None => {
@@ -261,16 +257,12 @@ impl Search<'_> {
             });
             actions.for_each(|(_, value)| *value *= COARSE_ACTION_WEIGHT);
         }
-        let coarse = self.data(rescaled(rows, |_| COARSE_LENGTH), &feature_ids, View::Profile);
+        let coarse = self.data(rescaled(rows, COARSE_LENGTH), &feature_ids, View::Profile);
         let mut fit = search::fit_exactly(&coarse, types, self.starts, self.seed)?;
         // If the groups are too fine to be seen so, they have blurred into each other.
-        let winners = coarse.winners(&fit.counts);
-        if !(0..types as u32).all(|kind| winners.iter().any(|winner| winner.cluster == kind)) {
-            let fine = self.data(
-                rescaled(coarse.rows, |_| 4.0 * PROFILE_LENGTH),
-                &feature_ids,
-                View::Profile,
-            );
+        if !coarse.fills_every_type(&fit) {
+            let fine =
+                self.data(rescaled(coarse.rows, 4.0 * PROFILE_LENGTH), &feature_ids, View::Profile);
             fit = search::fit_exactly(&fine, types, self.starts, self.seed)?;
         }
         Ok(Found {
@@ -286,11 +278,11 @@ fn explain(ladder: &Ladder, cases: f64, finer_splits: bool) -> Evidence {
     Evidence { bits_per_case: (1..=ladder.rungs.len()).map(bits).collect(), finer_splits }
 }
 
-/// Scales each row so that its sum becomes `length` of that sum.
-fn rescaled(mut rows: Sparse, length: impl Fn(f32) -> f32) -> Sparse {
+/// Scales each row so that its sum becomes `length`.
+fn rescaled(mut rows: Sparse, length: f32) -> Sparse {
     for index in 0..rows.len() {
         let sum: f32 = rows.row(index).iter().map(|(_, value)| value).sum();
-        rows.row_mut(index).iter_mut().for_each(|(_, value)| *value *= length(sum) / sum);
+        rows.row_mut(index).iter_mut().for_each(|(_, value)| *value *= length / sum);
     }
     rows
 }

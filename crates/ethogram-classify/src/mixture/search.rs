@@ -52,11 +52,10 @@ pub(super) fn split(data: &Data, fit: &Fit, seed: u64) -> Result<Fit, Cancelled>
     };
     let splits: Vec<_> =
         (0..fit.counts.types()).into_par_iter().map(halve).collect::<Result<_, Cancelled>>()?;
-    let mut splits: Vec<_> = splits.into_iter().flatten().collect();
-    splits.sort_by(|a, b| b.0.total_cmp(&a.0));
-    splits.truncate(1);
-    let whole = (0..fit.counts.types()).filter(|kind| splits.iter().all(|split| split.1 != *kind));
-    let halves = splits.iter().flat_map(|(_, _, halves)| [(halves, 0), (halves, 1)]);
+    let best = splits.into_iter().flatten().min_by(|a, b| b.0.total_cmp(&a.0));
+    let whole =
+        (0..fit.counts.types()).filter(|&kind| best.as_ref().is_none_or(|best| best.1 != kind));
+    let halves = best.iter().flat_map(|(_, _, halves)| [(halves, 0), (halves, 1)]);
     let types: Vec<_> = whole.map(|kind| (&fit.counts, kind)).chain(halves).collect();
     data.converge(
         &Counts::joined(&types),
