@@ -13,9 +13,36 @@ pub enum Error {
     /// No types, or more than [`MAX_TYPES`].
     #[error("a population has 1 to {MAX_TYPES} types, not {0}")]
     TypeCount(usize),
-    /// The parts given for observations do not fit together.
-    #[error("{0}")]
-    Observations(String),
+    /// A list does not have one entry for each case or event.
+    #[error("{given} {what} were given, and {needed} are needed")]
+    Rows {
+        /// What the list holds.
+        what: &'static str,
+        /// Its length.
+        given: usize,
+        /// The number of cases or events.
+        needed: usize,
+    },
+    /// The case with this id has no events.
+    #[error("case {0:?} has no events")]
+    EmptyCase(String),
+    /// An event or an edge has an action that is not among the names.
+    #[error("an action has no name")]
+    UnnamedAction,
+    /// The event at this position ends before it starts.
+    #[error("event {0} has a negative duration")]
+    NegativeDuration(usize),
+    /// A time of export was given for observations that have no times.
+    #[error("the log has no times, so the time of its export says nothing")]
+    NoTimes,
+    /// The time of the export is before the last event.
+    #[error("the log has events after the time of its export")]
+    ExportTooEarly {
+        /// The time given, in nanoseconds since 1970.
+        as_of: i64,
+        /// That of the last event.
+        last: i64,
+    },
     /// A weight that is negative, infinite or not a number.
     #[error("the weight {0:?} is not allowed; use a number from 0 to 1e100")]
     Weight(f64),

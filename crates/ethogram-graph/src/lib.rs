@@ -26,7 +26,7 @@ pub use model::{
     Condition, Context, Decision, Details, Ending, Input, Model, Next, Rounds, Rule, Transition,
     Waits,
 };
-pub use observations::{Case, Observations, Variant};
+pub use observations::{Case, Observations, Status, Variant};
 pub use population::{BehaviorType, Population};
 pub use progress::{Cancelled, Progress};
 pub use score::{Forecast, Score, Scorer};

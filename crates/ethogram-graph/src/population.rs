@@ -12,6 +12,7 @@ pub struct Population {
     actions: Actions,
     types: Vec<BehaviorType>,
     classifier: Option<Box<RawValue>>,
+    reading: Option<serde_json::Value>,
 }
 
 /// A cluster of observations that share a model.
@@ -50,7 +51,7 @@ impl Population {
                 kind.model = kind.model.renumbered(&ids, &used)?;
             }
         }
-        Ok(Self { actions: used, types, classifier: None })
+        Ok(Self { actions: used, types, classifier: None, reading: None })
     }
 
     /// The actions that any type takes.
@@ -98,6 +99,16 @@ impl Population {
             kind.check(&self.types[..index])?;
         }
         Ok(self)
+    }
+
+    /// How the fitted log was read. This crate keeps it and never looks into it.
+    pub fn reading(&self) -> Option<&serde_json::Value> {
+        self.reading.as_ref()
+    }
+
+    /// Records how the fitted log was read.
+    pub fn with_reading(self, reading: Option<serde_json::Value>) -> Self {
+        Self { reading, ..self }
     }
 
     /// The JSON that a classifier stored here. This crate keeps it and never reads it.

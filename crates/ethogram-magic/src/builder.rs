@@ -32,7 +32,8 @@ pub fn build_population(
         })
     };
     let types = graphs.into_par_iter().zip(members).enumerate().map(build);
-    Ok(Population::new(observations.actions(), types.collect::<Result<_, _>>()?)?)
+    let population = Population::new(observations.actions(), types.collect::<Result<_, _>>()?)?;
+    Ok(population.with_reading(observations.reading().cloned()))
 }
 
 /// The cases of each cluster.

@@ -103,7 +103,8 @@ impl Tally {
             .iter()
             .enumerate()
             .map(|(kind, old)| self.recount(kind, old, &actions));
-        Ok(Population::new(&actions, types.collect::<Result<_, _>>()?)?)
+        let recounted = Population::new(&actions, types.collect::<Result<_, _>>()?)?;
+        Ok(recounted.with_reading(population.reading().cloned()))
     }
 
     fn recount(

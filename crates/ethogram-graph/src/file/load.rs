@@ -25,6 +25,7 @@ struct File<'a> {
     #[serde(borrow)]
     types: Vec<&'a RawValue>,
     classifier: Option<Box<RawValue>>,
+    reading: Option<serde_json::Value>,
 }
 
 #[derive(Deserialize)]
@@ -88,7 +89,7 @@ impl Population {
             loaded.check(&types).map_err(here)?;
             types.push(loaded);
         }
-        Ok(Self::new(&actions, types)?.with_classifier(file.classifier))
+        Ok(Self::new(&actions, types)?.with_classifier(file.classifier).with_reading(file.reading))
     }
 }
 

@@ -10,6 +10,8 @@ use crate::{Actions, BehaviorType, Decision, Edge, Ending, Input, Population, Wa
 #[derive(Serialize)]
 struct File<'a> {
     format_version: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reading: Option<&'a serde_json::Value>,
     types: Vec<Type<'a>>,
     classifier: Option<&'a RawValue>,
 }
@@ -43,7 +45,12 @@ impl Population {
     /// Writes `model.json`. Give it a buffered writer.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let types = self.types().iter().map(|kind| named(kind, self.actions())).collect();
-        let file = File { format_version: FORMAT_VERSION, types, classifier: self.classifier() };
+        let file = File {
+            format_version: FORMAT_VERSION,
+            reading: self.reading(),
+            types,
+            classifier: self.classifier(),
+        };
         file.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Layout::default()))?;
         out.write_all(b"\n")
     }

@@ -1,10 +1,15 @@
-use std::hash::BuildHasher;
+mod status;
+mod variants;
+
+use std::hash::Hasher;
 use std::ops::Range;
 
-use foldhash::fast::RandomState;
-use hashbrown::HashTable;
+use twox_hash::XxHash64;
 
-use crate::texts::widened;
+use status::Stated;
+pub use status::Status;
+use variants::Distinct;
+
 use crate::{ActionId, Actions, Column, Error, MAX_EVENTS, Texts};
 
 /// What was observed: each distinct sequence once with its count, and the cases in file order.
@@ -27,6 +32,10 @@ pub struct Observations {
     case_variants: Vec<u32>,
     case_offsets: Vec<u32>,
     times: Option<Vec<i64>>,
+    durations: Option<Vec<i64>>,
+    as_of: Option<i64>,
+    stated: Stated,
+    reading: Option<serde_json::Value>,
     labels: Option<Column>,
     attributes: Vec<Column>,
     context: Vec<Column>,
@@ -87,7 +96,7 @@ impl Observations {
         check_rows("case ids", ids.len(), lengths.len())?;
         check_rows("events", events.len(), lengths.iter().map(|&length| length as usize).sum())?;
         if let Some(empty) = lengths.iter().position(|&length| length == 0) {
-            return Err(Error::Observations(format!("case {:?} has no events", &ids[empty])));
+            return Err(Error::EmptyCase(ids[empty].to_owned()));
         }
         let case_offsets: Vec<u32> = std::iter::once(0)
             .chain(lengths.iter().scan(0, |end, length| {
@@ -99,8 +108,7 @@ impl Observations {
 
         let mut used = vec![false; names.len()];
         for &event in &distinct.events {
-            let no_name = || Error::Observations(format!("event code {event} has no name"));
-            *used.get_mut(event as usize).ok_or_else(no_name)? = true;
+            *used.get_mut(event as usize).ok_or(Error::UnnamedAction)? = true;
         }
         let actions = Actions::new(names.iter().zip(used).filter_map(|(n, u)| u.then_some(n)))?;
         let ids_by_code: Vec<_> =
@@ -114,16 +122,32 @@ impl Observations {
             case_variants: distinct.of_case,
             case_offsets,
             times: None,
+            durations: None,
+            as_of: None,
+            stated: Stated::default(),
+            reading: None,
             labels: None,
             attributes: Vec::new(),
             context: Vec::new(),
         })
     }
 
-    /// Adds each event's time, in nanoseconds since 1970 UTC.
+    /// Adds each event's time, in nanoseconds since 1970 UTC. Any case may then be
+    /// [open](Self::status), unless the observations are said to be [finished](Self::finished).
     pub fn with_times(mut self, times: Vec<i64>) -> Result<Self, Error> {
         check_rows("times", times.len(), self.event_count())?;
+        self.as_of = times.iter().copied().max();
         self.times = Some(times);
+        Ok(self)
+    }
+
+    /// Adds the time that each event took, in nanoseconds.
+    pub fn with_durations(mut self, durations: Vec<i64>) -> Result<Self, Error> {
+        check_rows("durations", durations.len(), self.event_count())?;
+        if let Some(event) = durations.iter().position(|&duration| duration < 0) {
+            return Err(Error::NegativeDuration(event));
+        }
+        self.durations = Some(durations);
         Ok(self)
     }
 
@@ -148,23 +172,36 @@ impl Observations {
         Ok(self)
     }
 
-    /// The ids, actions and times of the cases at these positions. Panics past the last case.
-    pub fn select(&self, cases: &[usize]) -> Self {
-        let cases = || cases.iter().map(|&case| self.case(case));
+    /// Records how the log was read. A population keeps this for reading later logs, and this
+    /// crate never looks into it.
+    pub fn with_reading(self, reading: serde_json::Value) -> Self {
+        Self { reading: Some(reading), ..self }
+    }
+
+    /// The cases at these positions, without their labels and attributes. Positions past the last
+    /// case are passed over.
+    pub fn select(&self, positions: &[usize]) -> Self {
+        let positions = || positions.iter().copied().filter(|&case| case < self.case_count());
+        let cases = || positions().map(|case| self.case(case));
         let events =
             cases().flat_map(|case| case.actions).map(|action| action.index() as u32).collect();
         let lengths: Vec<u32> = cases().map(|case| case.actions.len() as u32).collect();
-        let selected = Self::from_events(
-            &self.actions.names().collect(),
-            events,
-            &lengths,
-            cases().map(|case| case.id).collect(),
-        );
-        let times = self
-            .times
-            .as_ref()
-            .map(|times| cases().flat_map(|case| &times[case.events]).copied().collect());
-        Self { times, ..selected.expect("the parts come from valid observations") }
+        let ids = cases().map(|case| case.id).collect();
+        let selected = Self::from_events(&self.actions.names().collect(), events, &lengths, ids);
+        let rows = || cases().flat_map(|case| case.events);
+        let gather = |values: &Vec<i64>| rows().map(|row| values[row]).collect();
+        let input = |input: &Column| Column::new(input.name(), rows().map(|row| input.value(row)));
+        Self {
+            times: self.times.as_ref().map(gather),
+            durations: self.durations.as_ref().map(gather),
+            as_of: self.as_of,
+            stated: match &self.stated {
+                Stated::Open(open) => Stated::Open(positions().map(|case| open[case]).collect()),
+                other => other.clone(),
+            },
+            context: self.context.iter().map(input).collect(),
+            ..selected.expect("the parts come from valid observations")
+        }
     }
 
     /// The actions that occur.
@@ -228,6 +265,41 @@ impl Observations {
         self.times.as_deref()
     }
 
+    /// The time that each event took in nanoseconds, if the log tells.
+    pub fn durations(&self) -> Option<&[i64]> {
+        self.durations.as_deref()
+    }
+
+    /// The seconds from each event of a case to the next; none if the log has no times.
+    pub fn waits(&self, case: &Case) -> impl Iterator<Item = f64> + use<'_> {
+        let times = self.times().and_then(|times| times.get(case.events.clone()));
+        times.unwrap_or(&[]).windows(2).map(|pair| seconds_between(pair[0], pair[1]))
+    }
+
+    /// A number from 0 to 1 to sample a case by. It depends on the seed and the case's id, and not
+    /// on its position. Panics past the last case.
+    pub fn case_draw(&self, case: usize, seed: u64) -> f64 {
+        unit(XxHash64::oneshot(seed, self.case_ids[case].as_bytes()))
+    }
+
+    /// The same for a variant, from its actions.
+    pub fn variant_draw(&self, variant: usize, seed: u64) -> f64 {
+        let mut hasher = XxHash64::with_seed(seed);
+        for actions in self.variant(variant).actions.chunks(16) {
+            let mut words = [[0; 4]; 16];
+            for (word, action) in words.iter_mut().zip(actions) {
+                *word = (action.index() as u32).to_le_bytes();
+            }
+            hasher.write(words[..actions.len()].as_flattened());
+        }
+        unit(hasher.finish())
+    }
+
+    /// How the log was read, if that was recorded.
+    pub fn reading(&self) -> Option<&serde_json::Value> {
+        self.reading.as_ref()
+    }
+
     /// Each case's known type, if the log has labels.
     pub fn labels(&self) -> Option<&Column> {
         self.labels.as_ref()
@@ -244,52 +316,23 @@ impl Observations {
     }
 }
 
+fn unit(hash: u64) -> f64 {
+    (hash >> 11) as f64 / (1u64 << 53) as f64
+}
+
+#[inline]
+fn seconds_between(earlier: i64, later: i64) -> f64 {
+    later.saturating_sub(earlier).max(0) as f64 / 1e9
+}
+
 #[inline]
 fn between(offsets: &[u32], index: usize) -> Range<usize> {
     offsets[index] as usize..offsets[index + 1] as usize
 }
 
-fn check_rows(what: &str, given: usize, needed: usize) -> Result<(), Error> {
+fn check_rows(what: &'static str, given: usize, needed: usize) -> Result<(), Error> {
     if given == needed {
         return Ok(());
     }
-    Err(Error::Observations(format!("{given} {what} were given, and {needed} are needed")))
-}
-
-/// The distinct sequences among the cases.
-struct Distinct {
-    events: Vec<u32>,
-    offsets: Vec<u32>,
-    counts: Vec<u32>,
-    of_case: Vec<u32>,
-}
-
-impl Distinct {
-    /// Moves each new sequence to the front of `events`, over the repeats before it.
-    fn find(mut events: Vec<u32>, case_offsets: &[u32]) -> Self {
-        let (mut offsets, mut counts) = (vec![0], Vec::new());
-        let (mut table, hasher) = (HashTable::<(u32, u32)>::new(), RandomState::default());
-        // Keeping half of the hash spares reading every sequence again when the table grows.
-        let mut variant_of = |case: usize| {
-            let rows = between(case_offsets, case);
-            let hash = hasher.hash_one(&events[rows.clone()]) as u32;
-            let same = |&(variant, known): &(u32, u32)| {
-                known == hash && events[between(&offsets, variant as usize)] == events[rows.clone()]
-            };
-            if let Some(&(variant, _)) = table.find(widened(hash), same) {
-                counts[variant as usize] += 1;
-                return variant;
-            }
-            let (variant, start) = (counts.len() as u32, offsets[counts.len()]);
-            offsets.push(start + rows.len() as u32);
-            events.copy_within(rows, start as usize);
-            counts.push(1);
-            table.insert_unique(widened(hash), (variant, hash), |&(_, known)| widened(known));
-            variant
-        };
-        let of_case = (0..case_offsets.len() - 1).map(&mut variant_of).collect();
-        events.truncate(offsets[counts.len()] as usize);
-        events.shrink_to_fit();
-        Self { events, offsets, counts, of_case }
-    }
+    Err(Error::Rows { what, given, needed })
 }
