@@ -1,11 +1,13 @@
-use ethogram_graph::{Observations, Progress};
-
+use ethogram_graph::{Observations, PlacedBy, Population, Progress, Provenance};
+use ethogram_magic::OpenCases;
 use serde::{Deserialize, Serialize};
+use serde_json::value::to_raw_value;
 
 use crate::error::check_types;
-use crate::linear::Sparse;
 use crate::mixture::Mixture;
-use crate::{Classifier, Error, Evidence, KMeans, MeanShift, View, magic_points};
+use crate::open::with_open_cases;
+use crate::vectors::magic_rows;
+use crate::{Classifier, Clusters, Error, Evidence, KMeans, MeanShift, Points, View, magic_points};
 
 /// How to find the types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -41,15 +43,22 @@ pub enum Method {
 impl Method {
     /// The method called `mixture`, `kmeans` or `mean-shift`, unless a setting is not its own.
     pub fn named(name: &str, types: Option<usize>, bandwidth: Option<f64>) -> Result<Self, Error> {
-        let refusal = match (&*name.to_lowercase().replace(['-', '_', ' '], ""), types, bandwidth) {
-            ("mixture", _, None) => return Ok(Self::Mixture { types }),
-            ("kmeans", _, None) => return Ok(Self::KMeans { types }),
-            ("meanshift", None, _) => return Ok(Self::MeanShift { bandwidth }),
-            ("meanshift", ..) => "mean shift finds the number of types itself; drop --types and steer it with --bandwidth, or use --method kmeans".into(),
-            ("mixture" | "kmeans", ..) => "only mean shift has a bandwidth; add --method mean-shift, or drop --bandwidth".into(),
-            _ => format!("there is no method {name:?}; use mixture, kmeans or mean-shift"),
-        };
-        Err(Error::Method(refusal))
+        match (&*name.to_lowercase().replace(['-', '_', ' '], ""), types, bandwidth) {
+            ("mixture", _, None) => Ok(Self::Mixture { types }),
+            ("kmeans", _, None) => Ok(Self::KMeans { types }),
+            ("meanshift", None, _) => Ok(Self::MeanShift { bandwidth }),
+            ("meanshift", ..) => Err(Error::TypesForMeanShift),
+            ("mixture" | "kmeans", ..) => Err(Error::BandwidthWithoutMeanShift),
+            _ => Err(Error::UnknownMethod(name.to_owned())),
+        }
+    }
+
+    /// The number of types, if it is given.
+    pub fn types(self) -> Option<usize> {
+        match self {
+            Self::Mixture { types } | Self::KMeans { types } => types,
+            Self::MeanShift { .. } => None,
+        }
     }
 }
 
@@ -63,17 +72,19 @@ impl Default for Method {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Classification {
-    /// The type of each variant, as the classifier assigns it. No type is empty.
+    /// For each case, the type whose model it is to be counted in. No type is empty.
     pub clusters: Vec<u32>,
-    /// Assigns new observations to the same types.
-    pub classifier: Classifier,
-    /// Why there are this many types, if the mixture chose the number.
-    pub evidence: Option<Evidence>,
+    /// How they were found.
+    pub origin: Origin,
     /// The bandwidth that mean shift used.
     pub bandwidth: Option<f64>,
+    /// Whether so few cases were seen to end that all were taken as finished.
+    pub ends_unseen: bool,
+    /// The centers of k-means and mean shift.
+    classifier: Option<Classifier>,
 }
 
-/// How a population's types were found. It is stored with the classifier, for reports.
+/// How a population's types were found. It is stored in the model file, for reports.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Origin {
@@ -87,6 +98,33 @@ pub struct Origin {
     pub evidence: Option<Evidence>,
 }
 
+impl Origin {
+    /// How a population's types were found, if it says, even if they were edited since.
+    pub fn of(population: &Population) -> Option<Self> {
+        serde_json::from_str(population.provenance().origin.as_ref()?.get()).ok()
+    }
+}
+
+impl Classification {
+    /// Records in a population that was built from these clusters how they were found, and by
+    /// which rule further cases are placed.
+    pub fn attach(&self, population: Population) -> Result<Population, ethogram_graph::Error> {
+        let by_centers = self.classifier.is_some();
+        let origin = Origin { types: population.types().len(), ..self.origin.clone() };
+        let provenance = Provenance {
+            placed_by: if by_centers { PlacedBy::NearestCenter } else { PlacedBy::Models },
+            reading: population.reading().cloned(),
+            origin: to_raw_value(&origin).ok(),
+            classifier: self.classifier.as_ref().and_then(|own| to_raw_value(own).ok()),
+        };
+        population.with_provenance(provenance).edited(|types| {
+            for (cluster, kind) in (0..).zip(types) {
+                kind.cluster = by_centers.then_some(cluster);
+            }
+        })
+    }
+}
+
 /// Finds the behavior types among observations. It never reads their labels.
 ///
 /// The mixture returns fewer types than were asked for if it finds no case for some of them.
@@ -95,15 +133,7 @@ pub fn classify(
     settings: &Settings,
     progress: Progress,
 ) -> Result<Classification, Error> {
-    let mut found = find(observations, settings, None, progress)?;
-    let types = found.clusters.iter().max().map_or(0, |&last| last as usize + 1);
-    found.classifier.origin = Some(Origin {
-        settings: *settings,
-        types,
-        view: found.classifier.view(),
-        evidence: found.evidence.clone(),
-    });
-    Ok(found)
+    find(observations, settings, None, progress)
 }
 
 pub(crate) fn find(
@@ -113,88 +143,96 @@ pub(crate) fn find(
     progress: Progress,
 ) -> Result<Classification, Error> {
     let Settings { method, seed } = *settings;
-    let mixture = |types| Mixture::fit(observations, types, view, seed, progress);
-    let asked = match method {
-        Method::Mixture { types } | Method::KMeans { types } => types,
-        Method::MeanShift { .. } => None,
-    };
-    check_types(asked.unwrap_or(1), observations.variant_count())?;
-    match method {
+    check_types(method.types().unwrap_or(1), observations.variant_count())?;
+    let OpenCases { open, ends_unseen, .. } = OpenCases::of(observations);
+    let finished: Vec<usize> = (0..open.len()).filter(|&case| !open[case]).collect();
+    let selected = (finished.len() < open.len())
+        .then(|| observations.select(&finished))
+        .filter(|selected| selected.variant_count() >= method.types().unwrap_or(1));
+    let searched = selected.as_ref().unwrap_or(observations);
+    let mixture = |types| Mixture::fit(searched, types, view, seed, progress);
+
+    let mut origin = Origin { settings: *settings, types: 0, view: None, evidence: None };
+    let mut bandwidth = None;
+    let (clusters, classifier) = match method {
         Method::Mixture { types } => {
-            let Mixture { features, view, counts, evidence, rows } = mixture(types)?;
-            let mut found = Classification {
-                evidence,
-                ..largest_first(Classifier::of_mixture(&features, view, &counts), &rows)
-            };
-            if types.is_none() && !observations.context().is_empty() {
-                let mut groups =
-                    crate::context::groups(observations, &found.clusters, seed, progress)?;
-                let size = |group: &Vec<usize>| {
-                    observations
-                        .cases()
-                        .filter(|case| group.contains(&(found.clusters[case.variant] as usize)))
-                        .count()
-                };
-                groups.sort_by_cached_key(|group| std::cmp::Reverse(size(group)));
-                found.classifier.join(&groups);
-                found.clusters = found
-                    .classifier
-                    .assign_rows(&rows)
-                    .into_iter()
-                    .map(|member| member.type_index)
-                    .collect();
+            let found = mixture(types)?;
+            let mut clusters = of_cases(&found.labels, searched);
+            if types.is_none() {
+                crate::context::join(searched, &mut clusters, seed, progress)?;
             }
-            Ok(found)
+            origin.view = Some(found.view);
+            origin.evidence = found.evidence;
+            number_by_size(&mut clusters);
+            if selected.is_some() {
+                let mut found = clusters.into_iter();
+                let known = open.iter().map(|&open| if open { None } else { found.next() });
+                clusters = with_open_cases(observations, known.collect(), seed, progress)?;
+                number_by_size(&mut clusters);
+            }
+            (clusters, None)
         }
         Method::KMeans { types } => {
-            let (count, evidence) = match types {
-                Some(types) => (types, None),
-                None => mixture(None).map(|found| (found.counts.types(), found.evidence))?,
-            };
-            let points = magic_points(observations);
-            let fit = |count| KMeans { seed, ..KMeans::new(count) }.fit(&points, progress);
-            let clusters = match fit(count) {
-                Err(Error::TooFewDistinct { distinct, .. }) if types.is_none() => fit(distinct)?,
-                Err(Error::TooFewDistinct { types, .. }) => {
-                    return Err(Error::SameVectors { types });
+            let count = match types {
+                Some(types) => types,
+                None => {
+                    let found = mixture(None)?;
+                    origin.evidence = found.evidence;
+                    found.types
                 }
-                other => other?,
             };
-            Ok(Classification {
-                evidence,
-                ..largest_first(Classifier::of_centers(&clusters.table), &points.rows)
-            })
+            let points = magic_points(searched);
+            let fit = |count| KMeans { seed, ..KMeans::new(count) }.fit(&points, progress);
+            let centers = match fit(count) {
+                Err(Error::TooFewDistinct { distinct, .. }) if types.is_none() => fit(distinct),
+                Err(Error::TooFewDistinct { types, .. }) => Err(Error::SameVectors { types }),
+                other => other,
+            };
+            by_nearest_center(&centers?, searched, observations)
         }
-        Method::MeanShift { bandwidth } => {
-            let points = magic_points(observations);
-            let bandwidth = Some(MeanShift { bandwidth, seed }.bandwidth_for(&points)?);
-            let clusters = MeanShift { bandwidth, seed }.fit(&points, progress)?;
-            Ok(Classification {
-                bandwidth,
-                ..largest_first(Classifier::of_centers(&clusters.table), &points.rows)
-            })
+        Method::MeanShift { bandwidth: given } => {
+            let points = magic_points(searched);
+            bandwidth = Some(MeanShift { bandwidth: given, seed }.bandwidth_for(&points)?);
+            let peaks = MeanShift { bandwidth, seed }.fit(&points, progress)?;
+            by_nearest_center(&peaks, searched, observations)
         }
-    }
+    };
+    origin.types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
+    Ok(Classification { clusters, origin, bandwidth, ends_unseen, classifier })
 }
 
-/// Orders the types by the cases that they are assigned, and drops those with none.
-fn largest_first(mut classifier: Classifier, rows: &Sparse) -> Classification {
-    // A new order can turn a tie, so it is checked again, but ties must not go round forever.
-    let mut reorderings = 3;
-    loop {
-        let clusters: Vec<u32> =
-            classifier.assign_rows(rows).into_iter().map(|member| member.type_index).collect();
-        let mut sizes = vec![0.0; classifier.type_count()];
-        clusters
-            .iter()
-            .zip(&rows.weights)
-            .for_each(|(&kind, &cases)| sizes[kind as usize] += f64::from(cases));
-        let mut order: Vec<usize> = (0..sizes.len()).filter(|&kind| sizes[kind] > 0.0).collect();
-        order.sort_by(|&a, &b| sizes[b].total_cmp(&sizes[a]));
-        if order.len() == sizes.len() && (order.is_sorted() || reorderings <= 0) {
-            return Classification { clusters, classifier, evidence: None, bandwidth: None };
-        }
-        classifier.keep(&order);
-        reorderings -= 1;
+/// The centers were found in `searched`, which is all or some of `observations`.
+fn by_nearest_center(
+    centers: &Clusters,
+    searched: &Observations,
+    observations: &Observations,
+) -> (Vec<u32>, Option<Classifier>) {
+    let mut clusters = if searched.case_count() == observations.case_count() {
+        of_cases(centers.labels(), observations)
+    } else {
+        let ids = searched.actions().translate(observations.actions());
+        let rows = magic_rows(observations, searched.actions().len(), |action| ids[action.index()]);
+        of_cases(Points::from_sparse(rows).clusters(centers.table.clone()).labels(), observations)
+    };
+    let order = number_by_size(&mut clusters);
+    (clusters, Some(Classifier::of_centers(&centers.table, &order, searched.actions())))
+}
+
+fn of_cases(of_variants: &[u32], observations: &Observations) -> Vec<u32> {
+    observations.case_variants().iter().map(|&variant| of_variants[variant as usize]).collect()
+}
+
+/// Numbers the clusters from the largest down, with none empty. Returns their old numbers.
+pub fn number_by_size(clusters: &mut [u32]) -> Vec<usize> {
+    let mut sizes = std::collections::BTreeMap::<u32, usize>::new();
+    for &cluster in &*clusters {
+        *sizes.entry(cluster).or_default() += 1;
     }
+    let mut order: Vec<u32> = sizes.keys().copied().collect();
+    order.sort_by_key(|cluster| std::cmp::Reverse(sizes[cluster]));
+    let numbers: foldhash::HashMap<u32, u32> = order.iter().copied().zip(0..).collect();
+    for cluster in clusters {
+        *cluster = numbers[cluster];
+    }
+    order.into_iter().map(|cluster| cluster as usize).collect()
 }

@@ -2,64 +2,55 @@
 
 use ethogram_graph::{Cancelled, Column, Graph, Observations, Progress};
 
+use crate::Error;
 use crate::linear::first_max;
 use crate::mixture::Mixture;
 
-/// Groups of clusters, each of which is one type.
+/// Joins the clusters, given for each case, that an input tells apart.
 ///
 /// Among the cases that share an input's value, only real types are left to be found, which tells
-/// how many there are. Down to that number, the most alike clusters are joined among those whose
-/// members the input tells apart.
-pub(crate) fn groups(
+/// how many there are. Down to that number, the most alike clusters are joined among those that
+/// the input tells apart about the best.
+pub(crate) fn join(
     observations: &Observations,
-    clusters: &[u32],
+    clusters: &mut [u32],
     seed: u64,
     progress: Progress,
-) -> Result<Vec<Vec<usize>>, Cancelled> {
+) -> Result<(), Error> {
     /// The share of the uncertainty between two clusters that the input must remove.
     const TELLING: f64 = 0.25;
-    let graphs = ethogram_magic::cluster_graphs(observations, clusters);
-    let mut groups: Vec<Vec<usize>> = (0..graphs.len()).map(|cluster| vec![cluster]).collect();
+    /// Two that are this near the best pair's share are told apart about as well.
+    const NEARLY: f64 = 0.7;
     for column in observations.context() {
         let strata = strata(column, observations);
-        let mut counts = vec![[0.0; STRATA]; graphs.len()];
-        observations
-            .cases()
-            .zip(&strata)
-            .for_each(|(case, &stratum)| counts[clusters[case.variant] as usize][stratum] += 1.0);
         let mut types = None;
         loop {
-            let pooled = |group: &Vec<usize>| {
-                std::array::from_fn(|stratum| {
-                    group.iter().map(|&cluster| counts[cluster][stratum]).sum()
-                })
-            };
-            let pairs = (0..groups.len()).flat_map(|b| (0..b).map(move |a| (a, b)));
-            let pairs: Vec<_> = pairs
-                .filter(|&(a, b)| separation(pooled(&groups[a]), pooled(&groups[b])) >= TELLING)
-                .collect();
-            if pairs.is_empty() {
+            let count = crate::number_by_size(clusters).len();
+            let mut counts = vec![[0.0; STRATA]; count];
+            for (&cluster, &stratum) in clusters.iter().zip(&strata) {
+                counts[cluster as usize][stratum] += 1.0;
+            }
+            let pairs = (0..count).flat_map(|b| (0..b).map(move |a| (a, b)));
+            let mut pairs: Vec<_> =
+                pairs.map(|(a, b)| (a, b, separation(counts[a], counts[b]))).collect();
+            let best = pairs.iter().map(|pair| pair.2).fold(0.0, f64::max);
+            if best < TELLING {
                 break;
             }
-            if groups.len()
-                <= *types.insert(
-                    types.map_or_else(
-                        || most_types_within(observations, &strata, seed, progress),
-                        Ok,
-                    )?,
-                )
-            {
+            let within = || most_types_within(observations, &strata, seed, progress);
+            if count <= *types.insert(types.map_or_else(within, Ok)?) {
                 break;
             }
-            let graph =
-                |group: usize| Graph::merge(groups[group].iter().map(|&cluster| &graphs[cluster]));
-            let (a, b) =
-                pairs[first_max(pairs.iter().map(|&(a, b)| overlap(&graph(a), &graph(b))))];
-            let joined = groups.remove(b);
-            groups[a].extend(joined);
+            pairs.retain(|pair| pair.2 >= NEARLY * best);
+            let graphs = ethogram_magic::cluster_graphs(observations, clusters)?;
+            let (kept, joined, _) =
+                pairs[first_max(pairs.iter().map(|&(a, b, _)| overlap(&graphs[a], &graphs[b])))];
+            for cluster in clusters.iter_mut().filter(|cluster| **cluster as usize == joined) {
+                *cluster = kept as u32;
+            }
         }
     }
-    Ok(groups)
+    Ok(())
 }
 
 const STRATA: usize = 6;
@@ -110,9 +101,7 @@ fn most_types_within(
         let cases: Vec<usize> = (0..strata.len()).filter(|&case| strata[case] == stratum).collect();
         if !cases.is_empty() {
             counts.push((
-                Mixture::fit(&observations.select(&cases), None, None, seed, progress)?
-                    .counts
-                    .types(),
+                Mixture::fit(&observations.select(&cases), None, None, seed, progress)?.types,
                 cases.len(),
             ));
         }

@@ -10,12 +10,13 @@ mod map;
 mod mean_shift;
 mod metrics;
 mod mixture;
+mod open;
 mod points;
 mod stability;
 mod vectors;
 
 pub use classifier::{Classifier, Membership};
-pub use classify::{Classification, Method, Origin, Settings, classify};
+pub use classify::{Classification, Method, Origin, Settings, classify, number_by_size};
 pub use error::Error;
 pub use ethogram_graph as graph;
 pub use kmeans::KMeans;

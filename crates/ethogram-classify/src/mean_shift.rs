@@ -78,9 +78,12 @@ impl MeanShift {
 ///
 /// It is 0.45 times the mean radius that holds the nearest 30% of them. That radius suits a flat
 /// kernel; the factor gives a Gaussian the spread that a flat ball has in three dimensions.
-/// Takes time quadratic in the number of positions, and panics at one past the last point.
+/// Takes time quadratic in the number of positions. Those past the last point are passed over.
 pub fn estimate_bandwidth(points: &Points, positions: impl IntoIterator<Item = usize>) -> f64 {
-    let rows = points.rows.part(positions.into_iter().map(|row| (row, 1.0))).rows;
+    let rows = points
+        .rows
+        .part(positions.into_iter().filter(|&row| row < points.len()).map(|row| (row, 1.0)))
+        .rows;
     let norms = rows.squared_norms();
     let radius = |row: usize| {
         let mut distances: Vec<f32> = rows.squared_distances(row, &norms).collect();

@@ -19,9 +19,7 @@ impl Points {
         if let Some(((row, column), value)) =
             matrix.indexed_iter().find(|(_, value)| !(-1e150..1e150).contains(*value))
         {
-            return Err(Error::Points(format!(
-                "row {row}, column {column} is {value}, which cannot be clustered"
-            )));
+            return Err(Error::Cell { row, column, value: *value });
         }
         let origin = matrix.mean_axis(Axis(0)).ok_or(Error::Empty)?.to_vec();
         let reach = matrix
@@ -44,14 +42,10 @@ impl Points {
     /// Gives each point a positive weight. A weight of 3 counts like three copies.
     pub fn with_weights(mut self, weights: &[f64]) -> Result<Self, Error> {
         if weights.len() != self.len() {
-            return Err(Error::Points(format!(
-                "{} weights were given for {} points",
-                weights.len(),
-                self.len()
-            )));
+            return Err(Error::Length { given: weights.len(), needed: self.len() });
         }
         if let Some(bad) = weights.iter().find(|weight| !(1e-15..1e15).contains(*weight)) {
-            return Err(Error::Points(format!("a weight must be from 1e-15 to 1e15, not {bad}")));
+            return Err(Error::Weight(*bad));
         }
         self.rows.weights = weights.iter().map(|&weight| weight as f32).collect();
         Ok(self)

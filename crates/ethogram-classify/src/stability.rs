@@ -9,10 +9,10 @@ use crate::{Error, Method, Settings, View};
 /// How well each type comes back when the types are found again from other samples of the log:
 /// near 1 for a real type, and under about 0.6 for one that owes much to chance.
 ///
-/// Six times, the same method finds the same number of types in a random half of the cases, and
-/// then places other cases. A type's score is the mean correlation of its membership there with
+/// Six times, the same method finds the same number of types in a random half of the cases.
+/// A type's score is the mean correlation of its membership there with
 /// that of the new type most like it. Halves hold at most 4,000 cases, so on a large log the
-/// scores are cautious. `clusters` has the type of each variant, and `view` is the one that
+/// scores are cautious. `clusters` has the type of each case, and `view` is the one that
 /// the mixture took, if that is known.
 pub fn stability(
     observations: &Observations,
@@ -24,12 +24,10 @@ pub fn stability(
     const ROUNDS: u64 = 6;
     const MOST_EVENTS: usize = 50_000;
     let types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
-    if clusters.len() != observations.variant_count() {
-        return Err(Error::Points(format!(
-            "{} types were given for {} variants",
-            clusters.len(),
-            observations.variant_count()
-        )));
+    if clusters.len() != observations.case_count() {
+        return Err(Error::Length { given: clusters.len(), needed: observations.case_count() });
+    } else if types > ethogram_graph::MAX_TYPES {
+        return Err(Error::TypeCount(types));
     } else if types <= 1 {
         return Ok(vec![1.0; types]);
     }
@@ -38,9 +36,8 @@ pub fn stability(
         .min(4000)
         .min((MOST_EVENTS * cases / observations.event_count()).max(20 * types));
     let round = |round: u64| {
-        let drawn = index::sample(&mut stream(settings.seed, round), cases, 2 * half).into_vec();
-        let [fitted, tested] =
-            [&drawn[..half], &drawn[half..]].map(|cases| observations.select(cases));
+        let drawn = index::sample(&mut stream(settings.seed, round), cases, half).into_vec();
+        let fitted = observations.select(&drawn);
         let count = Some(types.min(fitted.variant_count()));
         let method = match settings.method {
             Method::Mixture { .. } => Method::Mixture { types: count },
@@ -56,11 +53,9 @@ pub fn stability(
             Err(Error::Cancelled(cancelled)) => return Err(cancelled.into()),
             // A half that cannot be split so is no support for any type.
             Err(_) => return Ok(vec![0.0; types]),
-            Ok(found) => found.classifier.assign(&tested, fitted.actions()),
+            Ok(found) => found.clusters,
         };
-        let pairs = drawn[half..].iter().zip(tested.cases()).map(|(&case, same)| {
-            (clusters[observations.case(case).variant], again[same.variant].type_index)
-        });
+        let pairs = drawn.iter().map(|&case| clusters[case]).zip(again);
         Ok(best_correlations(pairs, types))
     };
     let rounds: Vec<Vec<f64>> =

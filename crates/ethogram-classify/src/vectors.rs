@@ -1,6 +1,6 @@
 //! MAGIC CLASS: a graph's distance from another, as one number for each destination.
 
-use ethogram_graph::{ActionId, Graph, Node, Observations, node_index, transitions};
+use ethogram_graph::{ActionId, Graph, Observations, Target, transitions};
 use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -19,15 +19,15 @@ pub fn distance_vector(a: &Graph, b: &Graph, action_count: usize) -> Array1<f64>
 fn inflow(graph: &Graph, action_count: usize) -> Array1<f64> {
     let mut sums = Array1::zeros(action_count + 1);
     for (edge, probability) in graph.probabilities() {
-        if edge.to.is_none_or(|action| action.index() < action_count) {
+        if edge.to.action().is_none_or(|action| action.index() < action_count) {
             sums[destination(edge.to, action_count)] += probability;
         }
     }
     sums
 }
 
-fn destination(node: Node, action_count: usize) -> usize {
-    node.map_or(action_count, ActionId::index)
+fn destination(node: Target, action_count: usize) -> usize {
+    node.action().map_or(action_count, ActionId::index)
 }
 
 /// The distance vectors from a log's average graph to the graphs of single observations, which may
@@ -73,9 +73,7 @@ impl DistanceVectors {
         let (cases, width, columns) =
             (observations.case_count(), self.actions.len() + 1, self.columns(observations));
         if cases.saturating_mul(width) > 1 << 30 {
-            return Err(Error::Points(format!(
-                "{cases} vectors of {width} numbers are over the limit of 2^30 numbers; take fewer cases at a time"
-            )));
+            return Err(Error::TooManyNumbers { cases, width });
         }
         let mut cells = vec![0.0; cases * width];
         let rows = cells.par_chunks_mut(width).enumerate();
@@ -91,7 +89,8 @@ impl DistanceVectors {
 
     fn fill(&self, row: &mut [f64], sequence: &[ActionId], columns: &[Option<usize>]) {
         for (edge, probability) in ethogram_magic::observation_graph(sequence).probabilities() {
-            if let Some(column) = edge.to.map_or(Some(self.actions.len()), |to| columns[to.index()])
+            if let Some(column) =
+                edge.to.action().map_or(Some(self.actions.len()), |to| columns[to.index()])
             {
                 row[column] += probability;
             }
@@ -106,29 +105,34 @@ impl DistanceVectors {
 /// moves all alike and changes no distance between them, but it would make them dense.
 pub fn magic_points(observations: &Observations) -> Points {
     let action_count = observations.actions().len();
-    Points::from_sparse(magic_rows(observations, action_count, |action| action))
+    Points::from_sparse(magic_rows(observations, action_count, Some))
 }
 
-/// The same over another numbering, in which an id of `action_count` or more is an unknown action.
+/// The same over another numbering, in which some actions may be unknown.
 pub(crate) fn magic_rows(
     observations: &Observations,
     action_count: usize,
-    renumber: impl Fn(ActionId) -> ActionId + Sync,
+    renumber: impl Fn(ActionId) -> Option<ActionId> + Sync,
 ) -> Sparse {
     let weights = observations.variants().map(|variant| variant.count as f32).collect();
     Sparse::build(action_count + 1, weights, |variant, row| {
         let sequence = observations.variant(variant).actions;
         row.scratch.resize(observations.actions().len() + 1, 0);
-        transitions(sequence).for_each(|(from, _)| row.scratch[node_index(from)] += 1);
+        for (from, _) in transitions(sequence) {
+            row.scratch[from.index()] += 1;
+        }
         for (from, to) in transitions(sequence) {
-            let to = to.map(&renumber);
-            if to.is_none_or(|action| action.index() < action_count) {
+            let known =
+                to.action().map_or(Some(Target::End), |to| renumber(to).map(Target::Action));
+            if let Some(to) = known {
                 row.add(
                     destination(to, action_count) as u32,
-                    1.0 / row.scratch[node_index(from)] as f32,
+                    1.0 / row.scratch[from.index()] as f32,
                 );
             }
         }
-        transitions(sequence).for_each(|(from, _)| row.scratch[node_index(from)] = 0);
+        for (from, _) in transitions(sequence) {
+            row.scratch[from.index()] = 0;
+        }
     })
 }

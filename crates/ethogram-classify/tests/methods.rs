@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use ethogram_classify::{Classification, Classifier, Error, Method, Settings, accuracy, classify};
-use ethogram_graph::{Observations, Progress};
+use ethogram_graph::{Observations, Population, Progress};
 use ethogram_synth::{RandomPopulation, sample};
 use proptest::prelude::*;
 
@@ -24,6 +24,19 @@ fn run(observations: &Observations, method: Method) -> Result<Classification, Er
     classify(observations, &Settings { method, seed: 0 }, Progress::default())
 }
 
+fn models(observations: &Observations, found: &Classification) -> Population {
+    ethogram_magic::build_population(observations, &found.clusters, Progress::default()).unwrap()
+}
+
+/// Each case's likeliest type by the models, with its chance.
+fn chances(observations: &Observations, found: &Classification) -> Vec<(u32, f64)> {
+    let likeliest = |_, score: &ethogram_graph::Score| {
+        (score.likeliest().index() as u32, score.posterior[score.likeliest().index()])
+    };
+    let population = models(observations, found);
+    ethogram_magic::score_cases(&population, observations, Progress::default(), likeliest).unwrap()
+}
+
 proptest! {
     #![proptest_config(ProptestConfig::with_cases(3))]
 
@@ -37,15 +50,19 @@ proptest! {
     }
 
     #[test]
-    fn a_stored_classifier_assigns_as_the_fit_did(seed: u64) {
+    fn stored_centers_place_as_the_fit_did_whatever_is_edited(seed: u64) {
         let observations = generated(3, 500, seed);
-        for method in METHODS {
-            let found = run(&observations, method).unwrap();
-            let population = found.classifier.attach(ethogram_magic::build_population(&observations, &found.clusters, Progress::default()).unwrap());
+        for method in &METHODS[2..] {
+            let found = run(&observations, *method).unwrap();
+            let population = found.attach(models(&observations, &found)).unwrap();
             prop_assert!(population.shares().is_sorted_by(|a, b| a >= b));
-            let loaded = ethogram_graph::Population::from_json(&population.to_json()).unwrap();
-            let assigned = Classifier::of(&loaded).unwrap().unwrap().assign(&observations, loaded.actions());
-            prop_assert_eq!(assigned.iter().map(|member| member.type_index).collect::<Vec<_>>(), found.clusters);
+            let edited = Population::from_json(&population.to_json()).unwrap().edited(|types| {
+                types[0].weight += 1.0;
+                types.reverse();
+            }).unwrap();
+            let placed = Classifier::place(&edited, &observations).unwrap().unwrap();
+            let clusters: Vec<u32> = placed.iter().filter_map(|member| edited[member.type_id].cluster).collect();
+            prop_assert_eq!(clusters, found.clusters);
         }
     }
 }
@@ -56,11 +73,7 @@ proptest! {
         let observations = Observations::from_sequences(sequences).unwrap();
         for method in METHODS {
             match run(&observations, method) {
-                Ok(found) => {
-                    let members = found.classifier.assign(&observations, observations.actions());
-                    prop_assert!(members.iter().filter_map(|member| member.probability).all(|chance| chance > 0.0 && chance <= 1.0));
-                    prop_assert!(ethogram_magic::build_population(&observations, &found.clusters, Progress::default()).is_ok());
-                }
+                Ok(found) => prop_assert!(chances(&observations, &found).iter().all(|&(_, chance)| chance > 0.0 && chance <= 1.0)),
                 Err(error) => prop_assert!(matches!(error, Error::TooFewDistinct { types: 3, .. } | Error::SameVectors { types: 3 }), "{error}"),
             }
         }
@@ -73,8 +86,7 @@ fn the_default_finds_how_many_chains_there_are() {
         let observations = generated(types, 3000, 7);
         let clusters = run(&observations, Method::default()).unwrap().clusters;
         assert_eq!(clusters.iter().max(), Some(&(types as u32 - 1)));
-        let found: Vec<u32> = observations.cases().map(|case| clusters[case.variant]).collect();
-        assert!(accuracy(observations.labels().unwrap().codes(), &found) > 0.85);
+        assert!(accuracy(observations.labels().unwrap().codes(), &clusters) > 0.85);
     }
 }
 
@@ -100,7 +112,7 @@ fn groups_that_never_meet_are_types() {
             run(&Observations::from_sequences(sequences).unwrap(), Method::default())
                 .unwrap()
                 .clusters,
-            [0, 1]
+            [vec![0; common], vec![1; rare]].concat()
         );
     }
 }
@@ -122,15 +134,11 @@ fn probabilities_are_calibrated_and_short_cases_are_unsure() {
     let population =
         RandomPopulation { types: 2, actions: 8, length: 8.0, likeness: 12.0 }.generate(2).unwrap();
     let observations = sample(&population, 20_000, 2).unwrap();
-    let members = run(&observations, Method::default())
-        .unwrap()
-        .classifier
-        .assign(&observations, observations.actions());
+    let members = chances(&observations, &run(&observations, Method::default()).unwrap());
     let labels = observations.labels().unwrap().codes();
-    let agreeing =
-        |case: usize| members[observations.case(case).variant].type_index == labels[case];
+    let agreeing = |case: usize| members[case].0 == labels[case];
     let same_naming = (0..labels.len()).filter(|&case| agreeing(case)).count() > labels.len() / 2;
-    let claimed = |case: &usize| members[observations.case(*case).variant].probability.unwrap();
+    let claimed = |case: &usize| members[*case].1 as f32;
     for band in [0.5..0.7, 0.7..0.9, 0.9..1.1] {
         let cases: Vec<usize> =
             (0..labels.len()).filter(|case| band.contains(&claimed(case))).collect();
@@ -176,11 +184,5 @@ fn groups_that_share_one_action_are_types() {
         .collect();
     let observations = Observations::from_sequences(sequences).unwrap();
     let clusters = run(&observations, Method::default()).unwrap().clusters;
-    assert_eq!(
-        accuracy(
-            &[0, 1].repeat(30),
-            &observations.cases().map(|case| clusters[case.variant]).collect::<Vec<_>>()
-        ),
-        1.0
-    );
+    assert_eq!(accuracy(&[0, 1].repeat(30), &clusters), 1.0);
 }

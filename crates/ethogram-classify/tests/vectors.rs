@@ -11,8 +11,8 @@ fn table_4_1() {
     let graph = |weights: [f64; 6]| {
         let ends = [(None, one), (None, two), (one, two), (one, None), (two, one), (two, None)];
         Graph::new(ends.into_iter().zip(weights).map(|((from, to), weight)| Edge {
-            from,
-            to,
+            from: from.into(),
+            to: to.into(),
             weight,
         }))
         .unwrap()

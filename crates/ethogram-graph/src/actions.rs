@@ -1,6 +1,6 @@
 use std::num::NonZeroU32;
 
-use crate::{Error, MAX_ACTIONS, Texts};
+use crate::{Error, MAX_ACTIONS, Source, Target, Texts};
 
 /// The names of actions, in sorted order, so that ids do not depend on the order of a log's rows.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -38,12 +38,12 @@ impl Actions {
     }
 
     /// The name of a node, or `None` for start and end.
-    pub fn node_name(&self, node: Node) -> Option<&str> {
-        node.map(|action| self.name(action))
+    pub fn node_name(&self, node: impl Into<Option<ActionId>>) -> Option<&str> {
+        node.into().map(|action| self.name(action))
     }
 
     /// A transition as people read it: `(start) → walk`.
-    pub fn arrow(&self, from: Node, to: Node) -> String {
+    pub fn arrow(&self, from: Source, to: Target) -> String {
         let from = self.node_name(from).unwrap_or("(start)");
         format!("{from} → {}", self.node_name(to).unwrap_or("(end)"))
     }
@@ -63,10 +63,9 @@ impl Actions {
         self.0.iter()
     }
 
-    /// For each action of `other`, its id here. Names that are unknown here all get the id one
-    /// past the last, which scoring treats as an action never seen.
-    pub fn translate(&self, other: &Actions) -> Vec<ActionId> {
-        other.names().map(|name| self.id(name).unwrap_or(ActionId::new(self.len()))).collect()
+    /// For each action of `other`, its id here, or `None` if it is unknown here.
+    pub fn translate(&self, other: &Actions) -> Vec<Option<ActionId>> {
+        other.names().map(|name| self.id(name)).collect()
     }
 }
 
@@ -86,24 +85,4 @@ impl ActionId {
     pub const fn index(self) -> usize {
         self.0.get() as usize - 1
     }
-}
-
-/// One end of an edge: an action, or `None` for the start (as a source) or the end (as a
-/// destination). Start and end are never names, so an action may be called `end`.
-pub type Node = Option<ActionId>;
-
-/// A dense index for nodes: 0 for start and end, then the actions from 1.
-#[inline]
-pub fn node_index(node: Node) -> usize {
-    node.map_or(0, |action| action.0.get() as usize)
-}
-
-/// The transitions of a sequence, from the start to the end: one more than it has events.
-#[inline]
-pub fn transitions(sequence: &[ActionId]) -> impl Iterator<Item = (Node, Node)> {
-    let mut from = None;
-    (0..sequence.len() + 1).map(move |step| {
-        let to = sequence.get(step).copied();
-        (std::mem::replace(&mut from, to), to)
-    })
 }

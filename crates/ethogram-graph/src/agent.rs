@@ -1,23 +1,50 @@
 use rand::Rng;
 
-use crate::model::{Memory, Program};
-use crate::{Decision, Error, Model, Node};
+use crate::model::{Cycle, Program};
+use crate::{ActionId, Decision, Error, History, Model, Source, State};
 
 /// Walks a [`Model`]. A step allocates nothing, and its time does not grow along the walk.
 ///
 /// An agent only takes its model's edges. Left to itself, it draws inputs and rounds as they were
 /// observed, and comes to an end.
+///
+/// ```
+/// # let town = ethogram_graph::Population::from_json(include_str!("../examples/town.json"))?;
+/// let mut rng = ethogram_graph::seeded(1);
+/// let mut guard = town.types()[0].model.agent();
+/// guard.set_input("alarm", Some("on"))?;
+/// while let Some(action) = guard.step(&mut rng)? {
+///     println!("{} after {:.0} s", town.actions().name(action), guard.wait(&mut rng));
+/// }
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Agent<'a> {
     model: &'a Model,
     program: &'a Program,
-    state: u32,
+    state: State,
+    state_before: State,
     steps: u64,
     step_cap: u64,
-    memory: Memory,
+    history: History,
+    /// How slow this case is, as a normal deviate, once it has waited.
+    pace: Option<f64>,
     /// The caller's answers.
     inputs: Vec<Option<f64>>,
-    rounds: Vec<Option<u32>>,
+    rounds: Vec<Option<SetRounds>>,
+}
+
+/// The rounds that the caller has set for a cycle.
+///
+/// Rounds past the most that the rules ask about are kept out of the history. They would otherwise
+/// run up counts and steps that no observed case had, and so upset the other decision points.
+#[derive(Clone, Debug)]
+struct SetRounds {
+    wanted: f64,
+    /// The history at the last round that is kept in it.
+    kept: History,
+    /// The rounds since then, while the cycle is in such rounds.
+    unrecorded: Option<f64>,
 }
 
 /// An observation went on for as many actions as the agent's cap allows.
@@ -29,18 +56,18 @@ pub struct TooManySteps(pub u64);
 
 impl<'a> Agent<'a> {
     pub(crate) fn new(model: &'a Model) -> Self {
-        let (program, details) = (&model.program, model.details());
-        let (inputs, rounds) =
-            (vec![None; details.inputs.len()], vec![None; details.decisions.len()]);
+        let program = &model.program;
         Self {
             model,
             program,
-            state: 0,
+            state: State::START,
+            state_before: State::START,
             steps: 0,
             step_cap: 100_000_000,
-            memory: Memory::new(program),
-            inputs,
-            rounds,
+            history: program.questionnaire.history(),
+            pace: None,
+            inputs: vec![None; program.inputs.len()],
+            rounds: vec![None; program.cycles.len()],
         }
     }
 
@@ -52,12 +79,16 @@ impl<'a> Agent<'a> {
     /// Draws the next action, or `None` at the end. After the end or an error, the agent is at the
     /// start again, with the answers that it was given.
     #[inline]
-    pub fn step(&mut self, rng: &mut impl Rng) -> Result<Node, TooManySteps> {
-        let (program, plain) = (self.program, self.program.is_plain());
-        let row = &program.rows[if plain { self.state as usize } else { self.decide(rng) }];
+    pub fn step(&mut self, rng: &mut impl Rng) -> Result<Option<ActionId>, TooManySteps> {
+        let program = self.program;
+        let plain = program.is_plain();
+        let row = &program.rows[if plain { self.state.index() } else { self.decide(rng) }];
         // The low half of one draw decides whether to end, and the high half what to do otherwise.
         let draw = rng.next_u64();
-        let ending = row.end_chance * self.memory.end_factor;
+        let mut ending = row.end_chance;
+        if !plain && ending > 0.0 {
+            ending *= program.end_factor(&self.history);
+        }
         if f64::from(draw as u32) * (1.0 - row.end_chance + ending) < ending * 2f64.powi(32) {
             self.restart();
             return Ok(None);
@@ -68,11 +99,12 @@ impl<'a> Agent<'a> {
         let spot = (draw >> 32) * u64::from(row.slots.end - row.slots.start);
         let slot = &program.slots[row.slots.start as usize + (spot >> 32) as usize];
         let (action, state) = slot.outcomes[usize::from(spot as u32 >= slot.threshold)];
-        (self.state, self.steps) = (state, self.steps + 1);
+        self.state_before = std::mem::replace(&mut self.state, state);
+        self.steps += 1;
         if !plain {
-            self.memory.record(program, Some(action), Some(state));
-            for &(input, chance) in &program.states[state as usize].redraws {
-                if self.inputs[input].is_none() && rng.random_bool(chance) {
+            program.questionnaire.record_at(&mut self.history, Some(action), Some(state));
+            for &(input, chance) in &program.nodes[state.index()].redraws {
+                if rng.random_bool(chance) {
                     self.draw_input(input, rng);
                 }
             }
@@ -80,83 +112,98 @@ impl<'a> Agent<'a> {
         Ok(Some(action))
     }
 
+    /// Draws the seconds between the last two actions. It is 0 for the first action, and where the
+    /// model has no waits.
+    pub fn wait(&mut self, rng: &mut impl Rng) -> f64 {
+        let source = |state: State| self.program.nodes[state.index()].source;
+        let Source::Action(action) = source(self.state) else { return 0.0 };
+        let Some(waits) = self.model.waits(source(self.state_before), action) else { return 0.0 };
+        let correlation = self.model.details().individuals.pace;
+        if correlation == 0.0 {
+            return waits.draw(rng.random(), rng);
+        }
+        // A Gaussian copula ties a case's waits together, and leaves each edge's own as they are.
+        let pace = *self.pace.get_or_insert_with(|| normal(rng));
+        let slowness = correlation.sqrt() * pace + (1.0 - correlation).sqrt() * normal(rng);
+        waits.draw(0.5 * libm::erfc(-slowness / std::f64::consts::SQRT_2), rng)
+    }
+
     #[inline]
     fn decide(&mut self, rng: &mut impl Rng) -> usize {
         if self.steps == 0 {
-            (0..self.inputs.len()).for_each(|input| self.draw_input(input, rng));
+            for (input, table) in self.program.inputs.iter().enumerate() {
+                match table.at_start {
+                    Some(missing) => self.history.inputs_mut()[input] = missing,
+                    None => self.draw_input(input, rng),
+                }
+            }
         }
-        let decision = self.program.states[self.state as usize].decision;
-        let row = self.program.row_for(self.state, &self.memory);
-        match decision.and_then(|decision| self.rounds[decision].zip(self.program.cycles[decision]))
+        if let Some(decision) = self.program.nodes[self.state.index()].decision
+            && let Some(set) = &mut self.rounds[decision]
+            && let Some(cycle) = self.program.cycles[decision]
         {
-            Some((rounds, register)) => self.within_rounds(row, rounds, register),
-            None => row,
+            let again = set.goes_again(cycle, &mut self.history);
+            return self.row_within_rounds(cycle, again);
         }
+        self.program.row_for(self.state, &self.history)
     }
 
     /// The caller's rounds decide whether to go again, and the rules still decide how. Where the
     /// rule that holds has no such way, it is taken from the first round's rule, or the last's.
-    fn within_rounds(&mut self, row: usize, rounds: u32, register: usize) -> usize {
-        let done = self.memory.registers[register];
-        let again = done < f64::from(rounds);
-        self.memory.registers[register] = if again { 1.0 } else { u32::MAX.into() };
-        let extreme = self.program.row_for(self.state, &self.memory);
-        self.memory.registers[register] = done;
-        let part = [row, extreme, self.state as usize]
+    fn row_within_rounds(&mut self, cycle: Cycle, again: bool) -> usize {
+        let row_for = |history: &History| self.program.row_for(self.state, history);
+        let row = row_for(&self.history);
+        let rounds = if again { 1.0 } else { u32::MAX.into() };
+        let extreme = self.history.supposing(cycle.rounds, rounds, row_for);
+        let part = [row, extreme, self.state.index()]
             .into_iter()
             .find_map(|row| self.program.rows[row].parts[usize::from(again)]);
         part.map_or(row, |part| part as usize)
     }
 
     fn draw_input(&mut self, input: usize, rng: &mut impl Rng) {
-        let draws = &self.program.input_draws[input];
-        let drawn = || {
-            let share: f64 = rng.random();
-            draws[draws.partition_point(|&(_, passed)| passed <= share).min(draws.len() - 1)].0
-        };
-        *self.memory.input(input) = self.inputs[input].unwrap_or_else(drawn);
+        let drawn = || self.program.inputs[input].level_at(rng.random());
+        self.history.inputs_mut()[input] = self.inputs[input].unwrap_or_else(drawn);
     }
 
-    /// Goes back to the start.
+    /// Goes back to the start, as a new case.
     pub fn restart(&mut self) {
-        (self.state, self.steps) = (0, 0);
+        self.state = State::START;
+        self.steps = 0;
+        self.pace = None;
         if !self.program.is_plain() {
-            self.memory.clear(self.program);
+            self.history.restart();
+            for set in self.rounds.iter_mut().flatten() {
+                set.unrecorded = None;
+            }
         }
     }
 
     /// The decision point that the next step will take, if it takes one.
     pub fn decision(&self) -> Option<&'a Decision> {
-        self.program.states[self.state as usize]
-            .decision
-            .map(|decision| &self.model.details().decisions[decision])
+        let decision = self.program.nodes[self.state.index()].decision?;
+        Some(&self.model.details().decisions[decision])
     }
 
     /// Supplies an outside input from now on. With `None`, it is drawn again from its next change.
+    /// An input that starts missing still does so in each new case, until an action records it.
     pub fn set_input(&mut self, name: &str, value: Option<&str>) -> Result<(), Error> {
         let inputs = &self.model.details().inputs;
-        let index = inputs
-            .iter()
-            .position(|input| input.name == name)
-            .ok_or_else(|| Error::NoSuchAnswer(name.to_owned()))?;
-        let level = value.map(|value| inputs[index].level(value));
-        if level.is_some_and(f64::is_infinite)
-            && !inputs[index].values.iter().any(|(known, _)| Some(&**known) == value)
-        {
-            let known: Vec<_> =
-                inputs[index].values.iter().map(|(value, _)| format!("{value:?}")).collect();
-            let expected = if inputs[index].numeric {
-                "a number".into()
-            } else {
-                format!("one of {}", known.join(", "))
-            };
-            return Err(Error::Model(format!(
-                "{name} must be {expected}, not {:?}",
-                value.unwrap_or("")
-            )));
+        let index = inputs.iter().position(|input| input.name == name);
+        let index = index.ok_or_else(|| Error::NoSuchAnswer(name.to_owned()))?;
+        let Some(value) = value else {
+            self.inputs[index] = None;
+            return Ok(());
+        };
+        let level = self.program.inputs[index].levels.of(value);
+        let values = || inputs[index].values.iter().map(|(known, _)| known);
+        if !level.is_finite() && !values().any(|known| known == value) {
+            let known =
+                if inputs[index].numeric { Vec::new() } else { values().cloned().collect() };
+            return Err(Error::InputValue { input: name.into(), value: value.into(), known });
         }
-        self.inputs[index] = level;
-        level.into_iter().for_each(|level| *self.memory.input(index) = level);
+        self.inputs[index] = Some(level);
+        self.history.inputs_mut()[index] = level;
         Ok(())
     }
 
@@ -165,9 +212,42 @@ impl<'a> Agent<'a> {
     pub fn set_rounds(&mut self, decision: &str, rounds: Option<u32>) -> Result<(), Error> {
         let mut cycles = self.model.details().decisions.iter().zip(&self.program.cycles);
         let index = cycles.position(|(known, cycle)| known.name == decision && cycle.is_some());
-        self.rounds[index.ok_or_else(|| Error::NoSuchAnswer(decision.to_owned()))?] = rounds;
+        let set =
+            &mut self.rounds[index.ok_or_else(|| Error::NoSuchAnswer(decision.to_owned()))?];
+        match (rounds.map(f64::from), set) {
+            (Some(wanted), Some(set)) => set.wanted = wanted,
+            (wanted, set) => {
+                let kept = || self.history.clone();
+                *set = wanted.map(|wanted| SetRounds { wanted, kept: kept(), unrecorded: None });
+            }
+        }
         Ok(())
     }
+}
+
+impl SetRounds {
+    /// Counts the round that has just ended.
+    fn goes_again(&mut self, cycle: Cycle, history: &mut History) -> bool {
+        let recorded = history.answer(cycle.rounds);
+        match &mut self.unrecorded {
+            Some(unrecorded) if recorded > self.kept.answer(cycle.rounds) => {
+                *unrecorded += recorded - self.kept.answer(cycle.rounds);
+                history.rewind_counts(&self.kept);
+            }
+            _ if recorded >= cycle.most_asked => {
+                self.kept.copy_from(history);
+                self.unrecorded = Some(0.0);
+            }
+            _ => self.unrecorded = None,
+        }
+        history.answer(cycle.rounds) + self.unrecorded.unwrap_or(0.0) < self.wanted
+    }
+}
+
+/// Box and Muller's transform. `libm` gives the same numbers on every machine.
+fn normal(rng: &mut impl Rng) -> f64 {
+    let radius = (-2.0 * libm::log(1.0 - rng.random::<f64>())).sqrt();
+    radius * libm::cos(std::f64::consts::TAU * rng.random::<f64>())
 }
 
 /// Random numbers for [`Agent::step`], which also takes any other generator of `rand` 0.9. One seed

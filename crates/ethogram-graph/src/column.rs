@@ -28,6 +28,11 @@ impl Column {
         ["", "NA", "N/A", "NaN", "null"].iter().any(|mark| mark.eq_ignore_ascii_case(value))
     }
 
+    /// A value as a finite number, if it is one.
+    pub fn number(value: &str) -> Option<f64> {
+        value.parse().ok().filter(|number: &f64| number.is_finite())
+    }
+
     /// The column's name.
     pub fn name(&self) -> &str {
         &self.name

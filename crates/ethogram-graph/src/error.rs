@@ -1,4 +1,4 @@
-use crate::{MAX_ACTIONS, MAX_EVENTS, MAX_TYPES};
+use crate::{MAX_ACTIONS, MAX_EVENTS, MAX_TYPES, ModelFault};
 
 /// Why observations, a model or a population were refused.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -46,18 +46,37 @@ pub enum Error {
     /// A weight that is negative, infinite or not a number.
     #[error("the weight {0:?} is not allowed; use a number from 0 to 1e100")]
     Weight(f64),
-    /// A model or type that no agent could follow.
-    #[error("{0}")]
-    Model(String),
+    /// A type's name is blank.
+    #[error("a type's name is empty; give it one")]
+    EmptyName,
+    /// Two types have this name.
+    #[error("two types are named {0:?}; rename one")]
+    SameName(String),
+    /// No type has a share.
+    #[error("every type has weight 0; give one a larger weight")]
+    NoWeight,
+    /// A model that no agent could follow.
+    #[error(transparent)]
+    Model(#[from] ModelFault),
     /// A decision point that no agent could follow.
-    #[error("decision point {name:?}: {cause}")]
+    #[error("decision point {name:?}: {fault}")]
     Decision {
         /// Its position in its model.
         index: usize,
         /// Its name.
         name: String,
-        /// What is wrong, and what to do.
-        cause: String,
+        /// What is wrong.
+        fault: ModelFault,
+    },
+    /// An agent was given a value that its input cannot have.
+    #[error("{input} must be {}, not {value:?}", if known.is_empty() { "a number".into() } else { format!("one of {known:?}") })]
+    InputValue {
+        /// The input's name.
+        input: String,
+        /// The value given.
+        value: String,
+        /// The values that it can have; none if it takes any number.
+        known: Vec<String>,
     },
     /// An agent was given an answer that its model does not ask for.
     #[error("the model has no input, and no decision point with rounds, named {0:?}")]

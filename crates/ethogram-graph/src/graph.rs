@@ -1,6 +1,6 @@
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
-use crate::{ActionId, Error, Node, node_index};
+use crate::{ActionId, Error, Source, Target};
 
 /// Start, end and actions as nodes, joined by weighted edges. It stores only the edges that occur.
 ///
@@ -14,10 +14,10 @@ pub struct Graph {
 /// A transition and its weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Edge {
-    /// The action before, or `None` for the start.
-    pub from: Node,
-    /// The action after, or `None` for the end.
-    pub to: Node,
+    /// The action before, or the start.
+    pub from: Source,
+    /// The action after, or the end.
+    pub to: Target,
     /// How often it is taken, against the other edges that leave `from`.
     pub weight: f64,
 }
@@ -31,7 +31,7 @@ impl Graph {
     }
 
     /// A graph of transition counts. Repeats are added up.
-    pub fn from_counts(counts: impl IntoIterator<Item = ((Node, Node), u64)>) -> Self {
+    pub fn from_counts(counts: impl IntoIterator<Item = ((Source, Target), u64)>) -> Self {
         let edge = |((from, to), count)| Edge { from, to, weight: count as f64 };
         Self::of_valid(counts.into_iter().map(edge).collect())
     }
@@ -41,7 +41,7 @@ impl Graph {
         Self::of_valid(graphs.into_iter().flat_map(Graph::edges).copied().collect())
     }
 
-    fn of_valid(mut edges: Vec<Edge>) -> Self {
+    pub(crate) fn of_valid(mut edges: Vec<Edge>) -> Self {
         edges.retain(|edge| edge.weight > 0.0);
         edges.sort_by_key(|edge| (edge.from, edge.to));
         edges.dedup_by(|next, kept| {
@@ -63,27 +63,40 @@ impl Graph {
     }
 
     /// The edges that leave a node, in logarithmic time.
-    pub fn leaving(&self, from: Node) -> &[Edge] {
+    pub fn leaving(&self, from: impl Into<Source>) -> &[Edge] {
+        let from = from.into();
         let first = self.edges.partition_point(|edge| edge.from < from);
         let rest = &self.edges[first..];
         &rest[..rest.partition_point(|edge| edge.from == from)]
     }
 
+    /// The weight of all edges that leave a node.
+    pub fn weight_leaving(&self, from: impl Into<Source>) -> f64 {
+        total_weight(self.leaving(from))
+    }
+
+    /// The weight of all edges.
+    pub fn total_weight(&self) -> f64 {
+        total_weight(&self.edges)
+    }
+
     /// The actions that an edge leaves, in order.
     pub fn actions(&self) -> impl Iterator<Item = ActionId> {
-        self.rows().filter_map(|row| row[0].from)
+        self.rows().filter_map(|row| row[0].from.action())
     }
 
     /// The weight of an edge, or 0.
-    pub fn weight(&self, from: Node, to: Node) -> f64 {
-        let found = self.edges.binary_search_by_key(&(from, to), |edge| (edge.from, edge.to));
+    pub fn weight(&self, from: impl Into<Source>, to: impl Into<Target>) -> f64 {
+        let wanted = (from.into(), to.into());
+        let found = self.edges.binary_search_by_key(&wanted, |edge| (edge.from, edge.to));
         found.map_or(0.0, |index| self.edges[index].weight)
     }
 
     /// The chance that `to` follows `from`, or 0.
-    pub fn probability(&self, from: Node, to: Node) -> f64 {
+    pub fn probability(&self, from: impl Into<Source>, to: impl Into<Target>) -> f64 {
+        let from = from.into();
         let weight = self.weight(from, to);
-        if weight > 0.0 { weight / total_weight(self.leaving(from)) } else { 0.0 }
+        if weight > 0.0 { weight / self.weight_leaving(from) } else { 0.0 }
     }
 
     /// Every edge with its probability.
@@ -94,10 +107,36 @@ impl Graph {
         })
     }
 
-    /// The same graph over other ids.
-    pub(crate) fn renumbered(&self, ids: &[ActionId]) -> Self {
-        let node = |node: Node| node.map(|action| ids[action.index()]);
-        let edge = |edge: &Edge| Edge { from: node(edge.from), to: node(edge.to), ..*edge };
+    /// The actions from which no path leads to the end. One with no way out at all is the likeliest
+    /// cause, so it comes before those that only lead to it.
+    pub fn traps(&self) -> Vec<ActionId> {
+        let mut sources = HashMap::<Target, Vec<ActionId>>::default();
+        for edge in &self.edges {
+            sources.entry(edge.to).or_default().extend(edge.from.action());
+        }
+        let mut ending = HashSet::default();
+        let mut unvisited = vec![Target::End];
+        while let Some(node) = unvisited.pop() {
+            let before = sources.get(&node).into_iter().flatten().copied();
+            unvisited.extend(before.filter(|&action| ending.insert(action)).map(Target::Action));
+        }
+        let actions = self.actions().chain(sources.keys().filter_map(|node| node.action()));
+        let mut traps: Vec<ActionId> = actions.filter(|action| !ending.contains(action)).collect();
+        traps.sort_by_cached_key(|&action| {
+            (self.leaving(action).iter().any(|edge| edge.to != action.into()), action)
+        });
+        traps.dedup();
+        traps
+    }
+
+    /// The same graph over other ids, which each of its actions has.
+    pub(crate) fn renumbered(&self, ids: &[Option<ActionId>]) -> Self {
+        let id = |action: Option<ActionId>| ids[action?.index()];
+        let edge = |edge: &Edge| Edge {
+            from: id(edge.from.action()).into(),
+            to: id(edge.to.action()).into(),
+            weight: edge.weight,
+        };
         Self::of_valid(self.edges.iter().map(edge).collect())
     }
 }
@@ -109,61 +148,4 @@ pub(crate) fn total_weight(edges: &[Edge]) -> f64 {
 /// The upper bound keeps every sum of weights finite.
 pub(crate) fn check_weight(weight: f64) -> Result<(), Error> {
     if (0.0..=1e100).contains(&weight) { Ok(()) } else { Err(Error::Weight(weight)) }
-}
-
-/// Numbers the distinct edges from 0, in order of first appearance.
-#[derive(Clone, Debug)]
-pub struct EdgeIndex {
-    edges: Vec<(Node, Node)>,
-    width: usize,
-    /// With few actions, a table of all pairs is several times faster than hashing.
-    table: Vec<u32>,
-    map: HashMap<(Node, Node), u32>,
-}
-
-impl EdgeIndex {
-    const ABSENT: u32 = u32::MAX;
-    const WIDEST_TABLE: usize = 512;
-
-    /// An empty index for edges among `action_count` actions.
-    pub fn new(action_count: usize) -> Self {
-        let width = if action_count < Self::WIDEST_TABLE { action_count + 1 } else { 0 };
-        let table = vec![Self::ABSENT; width * width];
-        Self { edges: Vec::new(), width, table, map: HashMap::default() }
-    }
-
-    #[inline]
-    fn cell(&self, (from, to): (Node, Node)) -> Option<usize> {
-        let (row, column) = (node_index(from), node_index(to));
-        (row.max(column) < self.width).then(|| row * self.width + column)
-    }
-
-    /// The number of an edge, which is new if it was not seen before.
-    #[inline]
-    pub fn insert(&mut self, edge: (Node, Node)) -> usize {
-        let number = match self.cell(edge) {
-            Some(cell) => &mut self.table[cell],
-            None => self.map.entry(edge).or_insert(Self::ABSENT),
-        };
-        if *number == Self::ABSENT {
-            *number = self.edges.len() as u32;
-            self.edges.push(edge);
-        }
-        *number as usize
-    }
-
-    /// The number of an edge, if it was seen.
-    #[inline]
-    pub fn find(&self, edge: (Node, Node)) -> Option<usize> {
-        let number = match self.cell(edge) {
-            Some(cell) => self.table[cell],
-            None => *self.map.get(&edge)?,
-        };
-        (number != Self::ABSENT).then_some(number as usize)
-    }
-
-    /// The edges in the order of their numbers.
-    pub fn edges(&self) -> &[(Node, Node)] {
-        &self.edges
-    }
 }

@@ -3,37 +3,43 @@
 mod actions;
 mod agent;
 mod column;
-mod contrast;
+mod edge_index;
 mod error;
-mod expectations;
 mod file;
 mod graph;
+mod history;
 mod model;
+mod node;
 mod observations;
 mod population;
 mod progress;
 mod score;
 mod texts;
 
-pub use actions::{ActionId, Actions, Node, transitions};
+pub use actions::{ActionId, Actions};
 pub use agent::{Agent, TooManySteps, seeded};
 pub use column::Column;
-pub use contrast::{Contrast, Contrasts};
 pub use error::Error;
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
-    Condition, Context, Decision, Details, Ending, Input, Model, Next, Rounds, Rule, Transition,
-    Waits,
+    Condition, Decision, Details, Ending, Individuals, Input, Model, ModelFault, Next, Rounds,
+    Rule, RuleFault, RuleId, Waits,
 };
+pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};
-pub use population::{BehaviorType, Population};
+pub use population::{BehaviorType, PlacedBy, Population, Provenance, TypeId};
 pub use progress::{Cancelled, Progress};
-pub use score::{Forecast, Score, Scorer};
+pub use score::{CaseScorer, Forecast, Score, Scorer};
 pub use texts::Texts;
 // Shared with the other Ethogram crates, and not part of the interface.
 #[doc(hidden)]
-pub use {actions::node_index, graph::EdgeIndex, texts::Interner};
+pub use {
+    edge_index::EdgeIndex,
+    history::{History, Probe, Question, Questionnaire, State},
+    model::{Context, Levels, Ranks, Tracer, Transition},
+    texts::Interner,
+};
 
 /// The most distinct actions in one log or population.
 pub const MAX_ACTIONS: usize = 1_000_000;

@@ -1,21 +1,20 @@
-use std::hash::Hasher;
+use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use twox_hash::XxHash64;
 
 use crate::graph::check_weight;
-use crate::{Actions, Details, Error, Graph, MAX_TYPES, Model, node_index};
+use crate::{Actions, Error, Graph, MAX_TYPES, Model};
 
 /// The types, with their shares and models. This is what `model.json` holds.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Population {
     actions: Actions,
     types: Vec<BehaviorType>,
-    classifier: Option<Box<RawValue>>,
-    reading: Option<serde_json::Value>,
+    provenance: Provenance,
 }
 
-/// A cluster of observations that share a model.
+/// Cases that share a model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct BehaviorType {
     /// Unique in its population.
@@ -24,6 +23,63 @@ pub struct BehaviorType {
     pub weight: f64,
     /// How it behaves.
     pub model: Model,
+    /// The cluster that it stands for, where a classifier places the cases.
+    pub cluster: Option<u32>,
+}
+
+/// A type, by its position in its population.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeId(u32);
+
+impl TypeId {
+    /// The type at this position.
+    pub const fn new(index: usize) -> Self {
+        Self(index as u32)
+    }
+
+    /// The position of this type.
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+/// Where a population comes from, and how it places cases. The default is one written by hand.
+///
+/// The JSON in it belongs to other crates. This one keeps it and never looks into it.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    /// The rule that gives a case its type.
+    pub placed_by: PlacedBy,
+    /// How the fitted log was read.
+    pub reading: Option<serde_json::Value>,
+    /// How the types were found.
+    pub origin: Option<Box<RawValue>>,
+    /// What a rule other than the models needs.
+    pub classifier: Option<Box<RawValue>>,
+}
+
+/// The rule that gives a case its type.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum PlacedBy {
+    /// The type whose model explains the case best.
+    #[default]
+    Models,
+    /// The same, with the case's pace left out.
+    ModelsWithoutPace,
+    /// The nearest center among MAGIC CLASS vectors.
+    NearestCenter,
+    /// The mixture that files of format version 1 kept beside their models.
+    #[serde(rename = "version_1_mixture")]
+    Version1Mixture,
+}
+
+impl PlacedBy {
+    /// Whether the rule needs a stored classifier.
+    pub fn is_classifier(self) -> bool {
+        matches!(self, Self::NearestCenter | Self::Version1Mixture)
+    }
 }
 
 impl Population {
@@ -31,27 +87,19 @@ impl Population {
     ///
     /// Actions that no type takes are dropped, so read ids from [`actions`](Self::actions).
     pub fn new(actions: &Actions, mut types: Vec<BehaviorType>) -> Result<Self, Error> {
-        if !(1..=MAX_TYPES).contains(&types.len()) {
-            return Err(Error::TypeCount(types.len()));
+        check_types(&types)?;
+        let mut taken = vec![false; actions.len()];
+        for action in types.iter().flat_map(|kind| kind.model.graph().actions()) {
+            *taken.get_mut(action.index()).ok_or(Error::UnnamedAction)? = true;
         }
-        for (index, kind) in types.iter().enumerate() {
-            kind.check(&types[..index])?;
-        }
-        if types.iter().all(|kind| kind.weight == 0.0) {
-            return Err(Error::Model("every type has weight 0; give one a larger weight".into()));
-        }
-        let taken = || types.iter().flat_map(|kind| kind.model.graph().actions());
-        if taken().any(|action| action.index() >= actions.len()) {
-            return Err(Error::Model("a model has an action with no name".into()));
-        }
-        let used = Actions::new(taken().map(|action| actions.name(action)))?;
+        let used = Actions::new(actions.names().zip(taken).filter_map(|(n, t)| t.then_some(n)))?;
         if used.len() < actions.len() {
             let ids = used.translate(actions);
             for kind in &mut types {
                 kind.model = kind.model.renumbered(&ids, &used)?;
             }
         }
-        Ok(Self { actions: used, types, classifier: None, reading: None })
+        Ok(Self { actions: used, types, provenance: Provenance::default() })
     }
 
     /// The actions that any type takes.
@@ -62,6 +110,11 @@ impl Population {
     /// The types.
     pub fn types(&self) -> &[BehaviorType] {
         &self.types
+    }
+
+    /// The type with this name.
+    pub fn type_named(&self, name: &str) -> Option<TypeId> {
+        self.types.iter().position(|kind| kind.name == name).map(TypeId::new)
     }
 
     /// Each type's share of the population. They sum to 1.
@@ -75,14 +128,10 @@ impl Population {
         self.types.iter().any(|kind| !kind.model.details().waits.is_empty())
     }
 
-    /// The outside inputs that any type asks about, in sorted order.
+    /// The outside inputs that any type has, in sorted order.
     pub fn input_names(&self) -> Vec<&str> {
         let inputs = self.types.iter().flat_map(|kind| &kind.model.details().inputs);
-        inputs
-            .map(|input| &*input.name)
-            .collect::<std::collections::BTreeSet<_>>()
-            .into_iter()
-            .collect()
+        inputs.map(|input| &*input.name).collect::<BTreeSet<_>>().into_iter().collect()
     }
 
     /// All types' graphs added up. For a fitted population, this is the log's average graph.
@@ -90,81 +139,69 @@ impl Population {
         Graph::merge(self.types.iter().map(|kind| kind.model.graph()))
     }
 
-    /// The same population with other names, one for each type.
-    pub fn renamed(mut self, names: impl IntoIterator<Item = String>) -> Result<Self, Error> {
-        for (index, name) in (0..self.types.len()).zip(names) {
-            self.types[index].name = name;
-        }
-        for (index, kind) in self.types.iter().enumerate() {
-            kind.check(&self.types[..index])?;
-        }
-        Ok(self)
+    /// The same population after `edit` has changed its types' names, weights, clusters or order.
+    pub fn edited(mut self, edit: impl FnOnce(&mut [BehaviorType])) -> Result<Self, Error> {
+        edit(&mut self.types);
+        Ok(Self::new(&self.actions, self.types)?.with_provenance(self.provenance))
     }
 
-    /// How the fitted log was read. This crate keeps it and never looks into it.
+    /// Where it comes from, and how it places cases.
+    pub fn provenance(&self) -> &Provenance {
+        &self.provenance
+    }
+
+    /// The same types with another provenance.
+    pub fn with_provenance(self, provenance: Provenance) -> Self {
+        Self { provenance, ..self }
+    }
+
+    /// How the fitted log was read.
     pub fn reading(&self) -> Option<&serde_json::Value> {
-        self.reading.as_ref()
-    }
-
-    /// Records how the fitted log was read.
-    pub fn with_reading(self, reading: Option<serde_json::Value>) -> Self {
-        Self { reading, ..self }
-    }
-
-    /// The JSON that a classifier stored here. This crate keeps it and never reads it.
-    pub fn classifier(&self) -> Option<&RawValue> {
-        self.classifier.as_deref()
-    }
-
-    /// Stores a classifier's JSON.
-    pub fn with_classifier(self, classifier: Option<Box<RawValue>>) -> Self {
-        Self { classifier, ..self }
-    }
-
-    /// A hash of the types' weights, graphs and rules that ignores their names and waits.
-    /// It is the same on
-    /// every machine and in every release, so a stored copy shows whether the models were edited.
-    pub fn fingerprint(&self) -> u64 {
-        let mut hasher = XxHash64::with_seed(0);
-        for name in self.actions.names() {
-            hasher.write(name.as_bytes());
-            hasher.write(&[0xff]);
-        }
-        for kind in &self.types {
-            let edges = kind.model.graph().edges();
-            let cells = edges.iter().flat_map(|edge| {
-                [node_index(edge.from) as u64, node_index(edge.to) as u64, edge.weight.to_bits()]
-            });
-            for word in [kind.weight.to_bits(), edges.len() as u64].into_iter().chain(cells) {
-                hasher.write(&word.to_le_bytes());
-            }
-            let Details { decisions, inputs, ending, rules_until, .. } = kind.model.details();
-            let rules: Vec<_> = decisions
-                .iter()
-                .map(|decision| (&decision.at, &decision.baseline, &decision.rules))
-                .collect();
-            hasher.write(
-                &serde_json::to_vec(&(rules, inputs, ending, rules_until)).unwrap_or_default(),
-            );
-        }
-        hasher.finish()
+        self.provenance.reading.as_ref()
     }
 }
 
-impl PartialEq for Population {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.actions, &self.types) == (&other.actions, &other.types)
-            && self.classifier().map(RawValue::get) == other.classifier().map(RawValue::get)
+/// Panics if the id is from a larger population.
+impl std::ops::Index<TypeId> for Population {
+    type Output = BehaviorType;
+
+    fn index(&self, id: TypeId) -> &BehaviorType {
+        &self.types[id.index()]
     }
+}
+
+impl PartialEq for Provenance {
+    fn eq(&self, other: &Self) -> bool {
+        fn texts(own: &Provenance) -> [Option<&str>; 2] {
+            [&own.origin, &own.classifier].map(|json| json.as_deref().map(RawValue::get))
+        }
+        (self.placed_by, &self.reading, texts(self))
+            == (other.placed_by, &other.reading, texts(other))
+    }
+}
+
+fn check_types(types: &[BehaviorType]) -> Result<(), Error> {
+    if !(1..=MAX_TYPES).contains(&types.len()) {
+        return Err(Error::TypeCount(types.len()));
+    }
+    for (index, kind) in types.iter().enumerate() {
+        kind.check(&types[..index])?;
+    }
+    if types.iter().all(|kind| kind.weight == 0.0) { Err(Error::NoWeight) } else { Ok(()) }
 }
 
 impl BehaviorType {
+    /// A type that stands for no cluster.
+    pub fn new(name: impl Into<String>, weight: f64, model: Model) -> Self {
+        Self { name: name.into(), weight, model, cluster: None }
+    }
+
     pub(crate) fn check(&self, earlier: &[BehaviorType]) -> Result<(), Error> {
         if self.name.trim().is_empty() {
-            return Err(Error::Model("a type's name is empty; give it one".into()));
+            return Err(Error::EmptyName);
         }
         if earlier.iter().any(|kind| kind.name == self.name) {
-            return Err(Error::Model(format!("two types are named {:?}; rename one", self.name)));
+            return Err(Error::SameName(self.name.clone()));
         }
         check_weight(self.weight)
     }

@@ -11,11 +11,11 @@ pub struct Texts {
 }
 
 impl Texts {
-    /// `"1"`, `"2"` and so on up to `count`: the ids of cases that have none.
-    pub fn numbered(count: usize) -> Self {
+    /// Numbers as text: the ids of cases that have none.
+    pub fn numbered(numbers: std::ops::RangeInclusive<usize>) -> Self {
         use std::fmt::Write;
         let mut texts = Self::default();
-        for number in 1..=count {
+        for number in numbers {
             let _ = write!(texts.joined, "{number}");
             texts.ends.push(texts.joined.len());
         }

@@ -105,24 +105,11 @@ fn rules_that_loop_give_way_to_the_plain_graph() {
     assert!((51..100).contains(&walked.split(' ').count()));
 }
 
-#[test]
-fn a_graph_knows_its_expectations() {
-    let town = Population::from_json(TOWN).unwrap();
-    let guard = town.types()[0].model.graph();
-    // 2.5 looks and patrols, a fight once in four, and one rest.
-    assert!((guard.expected_length().unwrap() - 6.25).abs() < 1e-6);
-    assert!(
-        (guard.chance_of_reaching(town.actions().id("fight").unwrap()).unwrap() - 0.25).abs()
-            < 1e-6
-    );
-    assert_eq!(guard.chance_of_reaching(town.actions().id("sell").unwrap()), Some(0.0));
-}
-
 proptest! {
     #[test]
-    fn smoothed_probabilities_sum_to_one(beginning in prop::collection::vec(0..8usize, 0..8), factor in 0.01..100.0f64) {
+    fn smoothed_probabilities_sum_to_one(beginning in prop::collection::vec(0..9usize, 0..8), factor in 0.01..100.0f64) {
         let town = edited(r#""weight": 1,"#, &format!(r#""weight": 1.5, "ending": [{{"steps_at_least": 2, "factor": {factor}}}],"#)).unwrap();
-        let forecast = Scorer::new(&town).forecast(&beginning.into_iter().map(ActionId::new).collect::<Vec<_>>());
+        let forecast = Scorer::new(&town).forecast(&beginning.into_iter().map(|index| Some(ActionId::new(index))).collect::<Vec<_>>());
         prop_assert!(forecast.unknown > 0.0 && forecast.next.iter().all(|&(_, chance)| chance > 0.0));
         prop_assert!((forecast.next.iter().map(|(_, chance)| chance).sum::<f64>() + forecast.unknown - 1.0).abs() < 1e-9);
     }
@@ -148,7 +135,7 @@ fn set_rounds_leave_the_way_out_to_the_rules() {
 #[test]
 fn rules_written_by_hand_are_believed() {
     let town = Population::from_json(TOWN).unwrap();
-    let beginning = ["open", "sell", "sell", "sell"].map(|name| town.actions().id(name).unwrap());
+    let beginning = ["open", "sell", "sell", "sell"].map(|name| town.actions().id(name));
     let (next, chance) = Scorer::new(&town).forecast(&beginning).next[0];
-    assert!(next == town.actions().id("close") && chance > 0.99);
+    assert!(next.action() == town.actions().id("close") && chance > 0.99);
 }

@@ -1,13 +1,15 @@
 //! A file edited by hand is read, or refused with its place and cause.
 
-use ethogram_graph::{ActionId, Population, Scorer};
+use ethogram_graph::{Observations, Population, Scorer};
 
 const FILE: &str = r#"{
-  "format_version": 1,
+  "format_version": 2,
+  "placed_by": "models",
   "types": [
     {
       "name": "guard",
       "weight": 4,
+      "counted": true,
       "actions": [
         "end",
         "patrol"
@@ -19,8 +21,7 @@ const FILE: &str = r#"{
         {"from": "patrol", "to": "patrol", "weight": 12}
       ]
     }
-  ],
-  "classifier": null
+  ]
 }
 "#;
 
@@ -38,16 +39,16 @@ fn the_file_is_written_back_as_it_was() {
 #[test]
 fn faults_are_named_with_their_line() {
     for (old, new, line, cause) in [
-        ("\"weight\": 12", "\"weight\": -1", 15, "weight -1"),
-        ("\"weight\": 12", "\"weight\": \"many\"", 15, "invalid type"),
-        ("\"weight\": 12", "\"wieght\": 12", 15, "wieght"),
-        ("\"to\": \"end\"", "\"to\": \"rest\"", 14, "unknown action \"rest\""),
-        ("\"to\": \"end\", ", "", 14, "missing field `to`"),
-        ("\"to\": \"end\"", "\"to\": \"patrol\"", 15, "listed twice"),
-        ("\"to\": null", "\"to\": \"end\"", 4, "the end cannot be reached from \"end\""),
-        ("\"from\": null", "\"from\": \"end\"", 4, "no edge leaves the start"),
-        ("\"guard\"", "\" \"", 4, "name is empty"),
-        ("12}", "12},", 16, "expected value"),
+        ("\"weight\": 12", "\"weight\": -1", 17, "weight -1"),
+        ("\"weight\": 12", "\"weight\": \"many\"", 17, "invalid type"),
+        ("\"weight\": 12", "\"wieght\": 12", 17, "wieght"),
+        ("\"to\": \"end\"", "\"to\": \"rest\"", 16, "unknown action \"rest\""),
+        ("\"to\": \"end\", ", "", 16, "missing field `to`"),
+        ("\"to\": \"end\"", "\"to\": \"patrol\"", 17, "listed twice"),
+        ("\"to\": null", "\"to\": \"end\"", 5, "the end cannot be reached from \"end\""),
+        ("\"from\": null", "\"from\": \"end\"", 5, "no edge leaves the start"),
+        ("\"guard\"", "\" \"", 5, "name is empty"),
+        ("12}", "12},", 18, "expected value"),
     ] {
         let error = edited(old, new).unwrap_err();
         assert!(error.starts_with(&format!("line {line}:")) && error.contains(cause), "{error}");
@@ -56,22 +57,27 @@ fn faults_are_named_with_their_line() {
 
 #[test]
 fn a_newer_format_is_refused_before_its_fields_are_read() {
-    let error = edited("1,\n  \"types\"", "2,\n  \"kinds\"").unwrap_err();
-    assert!(error.contains("version 2") && error.contains("upgrade"), "{error}");
-}
-
-#[test]
-fn the_fingerprint_ignores_names_but_not_weights() {
-    let fingerprint = |old, new| edited(old, new).unwrap().fingerprint();
-    assert_eq!(fingerprint("guard", "guard"), fingerprint("guard", "sentry"));
-    assert_ne!(fingerprint("12", "12"), fingerprint("12", "13"));
+    let error = edited("2,\n  \"placed_by\"", "3,\n  \"kinds\"").unwrap_err();
+    assert!(error.contains("version 3") && error.contains("upgrade"), "{error}");
 }
 
 #[test]
 fn an_unknown_action_is_surprising_but_possible() {
     let population = Population::from_json(FILE).unwrap();
-    let [end, patrol, unknown] = [0, 1, 2].map(ActionId::new);
-    let scorer = Scorer::new(&population);
-    let (usual, odd) = (scorer.score(&[patrol, end]), scorer.score(&[unknown, end]));
-    assert!(odd.surprise.is_finite() && odd.surprise > 2.0 * usual.surprise);
+    let observations = Observations::from_sequences([["patrol", "end"], ["nap", "end"]]).unwrap();
+    let mut surprises = Vec::new();
+    Scorer::new(&population)
+        .on(&observations)
+        .score(&[0, 1, 2], |_, score| surprises.push(score.surprise));
+    assert!(surprises.len() == 2 && surprises[1].is_finite() && surprises[1] > 2.0 * surprises[0]);
+}
+
+#[test]
+fn only_counts_are_doubted_when_they_are_small() {
+    let ending = |counted| {
+        let population = edited("\"counted\": true", counted).unwrap();
+        let beginning = ["patrol", "end"].map(|name| population.actions().id(name));
+        Scorer::new(&population).forecast(&beginning).next[0].1
+    };
+    assert!(ending("\"counted\": true") < 0.8 && ending("\"counted\": false") > 0.99);
 }

@@ -29,7 +29,7 @@ pub use source::{Log, Reader, read};
 pub use summary::{FileSummary, LeftOut, Reason, Summary};
 #[cfg(feature = "arrow")]
 pub use table::Columns;
-pub use write::{CsvWriter, write_cases, write_lines, write_table};
+pub use write::{CsvWriter, append_table, write_cases, write_lines, write_table};
 
 /// The longest field that is read, in bytes.
 pub const MAX_FIELD_BYTES: usize = 1 << 20;

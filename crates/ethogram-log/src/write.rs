@@ -78,9 +78,24 @@ pub fn write_cases<S: AsRef<str>>(
     mut out: impl Write,
     rows: impl Fn(usize, &mut CsvWriter<&mut Vec<u8>>) -> io::Result<()> + Sync,
 ) -> io::Result<()> {
+    write_header(header, &mut out)?;
+    write_rows(observations, out, rows)
+}
+
+fn write_header<S: AsRef<str>>(
+    header: impl IntoIterator<Item = S>,
+    out: impl Write,
+) -> io::Result<()> {
+    let mut csv = CsvWriter::new(out);
+    csv.row(header).and_then(|()| csv.finish())
+}
+
+fn write_rows(
+    observations: &Observations,
+    mut out: impl Write,
+    rows: impl Fn(usize, &mut CsvWriter<&mut Vec<u8>>) -> io::Result<()> + Sync,
+) -> io::Result<()> {
     const EVENTS_A_PART: usize = 1 << 14;
-    let mut csv = CsvWriter::new(&mut out);
-    csv.row(header).and_then(|()| csv.finish())?;
     let cases = observations.case_count();
     let part = EVENTS_A_PART * cases / observations.event_count().max(1) + 1;
     let parts: Vec<_> =
@@ -108,12 +123,20 @@ fn into_io(error: csv::Error) -> io::Error {
 
 /// Writes a `case,action` table, with `type` and `time` columns if there are labels and times,
 /// and then the context columns.
-pub fn write_table(observations: &Observations, out: impl Write) -> io::Result<()> {
+pub fn write_table(observations: &Observations, mut out: impl Write) -> io::Result<()> {
     let (labels, times) = (observations.labels(), observations.times());
     let header = [Some("case"), Some("action"), labels.and(Some("type")), times.and(Some("time"))];
     let context = observations.context();
     let header = header.into_iter().flatten().chain(context.iter().map(|column| column.name()));
-    write_cases(observations, header, out, |index, csv| {
+    write_header(header, &mut out)?;
+    append_table(observations, out)
+}
+
+/// The same without the header, for more cases of one table.
+pub fn append_table(observations: &Observations, out: impl Write) -> io::Result<()> {
+    let (labels, times, context) =
+        (observations.labels(), observations.times(), observations.context());
+    write_rows(observations, out, |index, csv| {
         let case = observations.case(index);
         for (&action, event) in case.actions.iter().zip(case.events) {
             csv.text(case.id)?;

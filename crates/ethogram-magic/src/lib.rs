@@ -3,10 +3,19 @@
 mod builder;
 mod counts;
 mod decisions;
+mod error;
+mod graphs;
+mod individuals;
+mod inputs;
+mod members;
+mod open;
+mod scores;
 mod tally;
-mod timing;
 
-pub use builder::{Error, average_population, build_population};
-pub use counts::{average_graph, cluster_graphs, observation_graph};
+pub use builder::{average_population, build_population};
+pub use error::Error;
 pub use ethogram_graph as graph;
+pub use graphs::{average_graph, cluster_graphs, observation_graph};
+pub use open::OpenCases;
+pub use scores::score_cases;
 pub use tally::Tally;

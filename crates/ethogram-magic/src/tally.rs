@@ -1,77 +1,75 @@
 use std::collections::BTreeMap;
 
-use ethogram_graph::{
-    ActionId, Actions, BehaviorType, Details, Graph, Model, Next, Node, Observations, Population,
-    Waits,
-};
+use ethogram_graph::{ActionId, Actions, BehaviorType, Observations, Population};
 use serde::{Deserialize, Serialize};
 
-use crate::builder::members_of;
-use crate::{Error, cluster_graphs, decisions, timing};
+use crate::Error;
+use crate::counts::{Censored, Counts, Place, Rules, Step};
+use crate::members::by_cluster;
+use crate::open::Fates;
 
 /// The counts behind a population's weights, by action name, so that those of a log's parts add up.
 ///
 /// For a log that is too large for one machine: fit a sample, tally each part under that population,
 /// add the tallies, and [`apply`](Self::apply) the sum.
+///
+/// ```
+/// use ethogram_magic::{Tally, build_population, graph::Observations};
+///
+/// let sample = Observations::from_sequences([["order", "pay"]])?;
+/// let population = build_population(&sample, &[0], Default::default())?;
+/// let whole = Observations::from_sequences([["order", "pay"], ["order", "cancel"]])?;
+/// let recounted = Tally::of(&population, &whole, &[0, 0])?.apply(&population)?;
+/// assert_eq!(recounted.actions().len(), 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tally(BTreeMap<(usize, Counted), u64>);
 
-/// What is counted in a type. `None` is the start or the end.
+/// What is counted in a type. An action of `None` is the start or the end.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 enum Counted {
-    Cases { length: u32 },
-    Edge { from: Option<String>, to: Option<String> },
-    Rule { decision: usize, rule: usize, to: Option<String> },
-    Wait { from: String, to: String, bin: i16 },
+    /// A part's longest case has this many events.
+    Longest(u32),
+    Step {
+        from: Option<String>,
+        rule: Option<u32>,
+        wait: Option<i16>,
+        to: Option<String>,
+    },
+    Censored {
+        from: Option<String>,
+        rule: Option<u32>,
+        censored: Censored,
+    },
 }
 
 impl Tally {
-    /// Counts observations. `clusters` has, for each variant, its type's position in `population`.
+    /// Counts observations. `clusters` has, for each case, its type's position in `population`.
     pub fn of(
         population: &Population,
         observations: &Observations,
         clusters: &[u32],
     ) -> Result<Self, Error> {
-        let (members, actions) = (members_of(observations, clusters)?, observations.actions());
-        if members.len() > population.types().len() {
-            return Err(Error::Tally(format!("there is no type {}", members.len())));
-        }
-        let (name, mut tally) =
-            (|node: Node| actions.node_name(node).map(str::to_owned), Self::default());
-        let ids = population.actions().translate(actions);
-        for (kind, (cases, graph)) in
-            members.iter().zip(cluster_graphs(observations, clusters)).enumerate()
-        {
-            let mut add = |counted, count| *tally.0.entry((kind, counted)).or_default() += count;
-            for &case in cases {
-                add(
-                    Counted::Cases {
-                        length: observations.case(case as usize).actions.len() as u32,
-                    },
-                    1,
-                );
+        let name = |action| observations.actions().node_name(action).map(str::to_owned);
+        let ids = population.actions().translate(observations.actions());
+        let mut tally = BTreeMap::new();
+        for (kind, cases) in by_cluster(observations, clusters)?.iter().enumerate() {
+            let model = &population.types().get(kind).ok_or(Error::ForeignTally)?.model;
+            let rules = Rules::of(model, observations, Some(&ids));
+            let counts = Counts::of(observations, cases, rules.as_ref());
+            tally.insert((kind, Counted::Longest(counts.longest)), 1);
+            for (Step { place: Place { from, rule }, wait, to }, count) in counts.steps {
+                let step =
+                    Counted::Step { from: name(from.action()), rule, wait, to: name(to.action()) };
+                tally.insert((kind, step), count);
             }
-            for edge in graph.edges() {
-                add(Counted::Edge { from: name(edge.from), to: name(edge.to) }, edge.weight as u64);
-            }
-            let model = &population.types()[kind].model;
-            for (((decision, rule), to), count) in
-                decisions::rule_counts(model, observations, cases, Some(&ids))
-            {
-                add(Counted::Rule { decision, rule, to: name(to) }, count);
-            }
-            for ((from, to, bin), count) in timing::counts(observations, cases.iter().copied()) {
-                add(
-                    Counted::Wait {
-                        from: actions.name(from).into(),
-                        to: actions.name(to).into(),
-                        bin,
-                    },
-                    count,
-                );
+            for ((Place { from, rule }, censored), count) in counts.censored {
+                let last = Counted::Censored { from: name(from.action()), rule, censored };
+                tally.insert((kind, last), count);
             }
         }
-        Ok(tally)
+        Ok(Self(tally))
     }
 
     /// Each count under a key of text, for sending to another process of the same release.
@@ -83,75 +81,55 @@ impl Tally {
 
     /// Adds one of another tally's [`entries`](Self::entries).
     pub fn add(&mut self, key: &str, count: u64) -> Result<(), Error> {
-        let key =
-            serde_json::from_str(key).map_err(|_| Error::Tally(format!("{key:?} is not a key")))?;
+        let key = serde_json::from_str(key).map_err(|_| Error::ForeignTally)?;
         let total = self.0.entry(key).or_default();
         *total = total.saturating_add(count);
         Ok(())
     }
 
-    /// The population with these counts for its shares, edges, rules and waits, and no classifier.
-    /// The tally must cover the cases that it was fitted to, and may bring new actions and edges.
+    /// The population with these counts for its shares, edges, rules and waits. Every type must
+    /// have a case in the tally, which may bring new actions and edges.
     pub fn apply(&self, population: &Population) -> Result<Population, Error> {
         let reached = self.0.keys().filter_map(|(_, counted)| match counted {
-            Counted::Edge { to, .. } => to.as_deref(),
+            Counted::Step { to, .. } => to.as_deref(),
             _ => None,
         });
         let actions = Actions::new(reached)?;
-        let types = population
-            .types()
-            .iter()
-            .enumerate()
-            .map(|(kind, old)| self.recount(kind, old, &actions));
-        let recounted = Population::new(&actions, types.collect::<Result<_, _>>()?)?;
-        Ok(recounted.with_reading(population.reading().cloned()))
+        let recount = |(kind, old): (usize, &BehaviorType)| {
+            let counts = self.counts(kind, &actions)?;
+            let model =
+                Fates::new(&counts).complete(&counts).model(old.model.details(), &actions)?;
+            let name = old.name.clone();
+            Ok(BehaviorType { name, weight: counts.cases() as f64, model, cluster: old.cluster })
+        };
+        let types = population.types().iter().enumerate().map(recount);
+        let recounted = Population::new(&actions, types.collect::<Result<_, Error>>()?)?;
+        Ok(recounted.with_provenance(population.provenance().clone()))
     }
 
-    fn recount(
-        &self,
-        kind: usize,
-        old: &BehaviorType,
-        actions: &Actions,
-    ) -> Result<BehaviorType, Error> {
-        let id = |name: &String| -> Result<ActionId, Error> {
-            actions.id(name).ok_or_else(|| Error::Tally(format!("no edge leads to {name:?}")))
+    fn counts(&self, kind: usize, actions: &Actions) -> Result<Counts, Error> {
+        let id = |name: &Option<String>| -> Result<Option<ActionId>, Error> {
+            name.as_ref().map(|name| actions.id(name).ok_or(Error::ForeignTally)).transpose()
         };
-        let node = |name: &Option<String>| name.as_ref().map(id).transpose();
-        let (mut cases, mut longest, mut edges, mut waits) = (0.0, 0, Vec::new(), Vec::new());
-        let mut decisions = old.model.details().decisions.clone();
-        decisions
-            .iter_mut()
-            .flat_map(|decision| &mut decision.rules)
-            .for_each(|rule| rule.next.clear());
-        let first = |kind| (kind, Counted::Cases { length: 0 });
+        let place =
+            |from, &rule: &Option<u32>| id(from).map(|from| Place { from: from.into(), rule });
+        let first = |kind| (kind, Counted::Longest(0));
+        let mut counts = Counts::default();
         for ((_, counted), &count) in self.0.range(first(kind)..first(kind + 1)) {
             match counted {
-                &Counted::Cases { length } => (cases, longest) = (cases + count as f64, length),
-                Counted::Edge { from, to } => edges.push(((node(from)?, node(to)?), count)),
-                Counted::Wait { from, to, bin } => waits.push(((id(from)?, id(to)?, *bin), count)),
-                Counted::Rule { decision, rule, to } => {
-                    let rule = decisions
-                        .get_mut(*decision)
-                        .and_then(|decision| decision.rules.get_mut(*rule));
-                    let rule = rule.ok_or_else(|| {
-                        Error::Tally("it counts a rule that does not exist".into())
-                    })?;
-                    rule.next.push(Next { to: to.clone(), weight: count as f64 });
+                &Counted::Longest(events) => counts.longest = events,
+                Counted::Step { from, rule, wait, to } => {
+                    let step = Step { place: place(from, rule)?, wait: *wait, to: id(to)?.into() };
+                    counts.steps.push((step, count));
+                }
+                Counted::Censored { from, rule, censored } => {
+                    counts.censored.push(((place(from, rule)?, *censored), count));
                 }
             }
         }
-        let graph = Graph::from_counts(edges);
-        for decision in &mut decisions {
-            decision.baseline = decisions::baseline(&graph, node(&decision.at)?, actions);
+        if counts.steps.is_empty() {
+            return Err(Error::EmptyCluster(kind));
         }
-        let rules_until =
-            old.model.details().rules_until.map(|_| decisions::rules_until(longest as usize));
-        let waits: BTreeMap<_, Waits> = timing::histograms(waits);
-        let details = Details { decisions, rules_until, waits, ..old.model.details().clone() };
-        Ok(BehaviorType {
-            name: old.name.clone(),
-            weight: cases,
-            model: Model::with_details(graph, details, actions)?,
-        })
+        Ok(Counts::sum(vec![counts]))
     }
 }

@@ -1,6 +1,7 @@
 //! Decision points are found where they are, and nowhere else.
 
-use ethogram_graph::{Column, Observations, Population, transitions};
+use ethogram_graph::{Column, Details, Observations, Population, transitions};
+use ethogram_report::InWords;
 use proptest::prelude::*;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
@@ -16,7 +17,7 @@ fn drawn(count: usize, mut draw: impl FnMut(&mut ChaCha8Rng) -> Sequence) -> Obs
 fn one_type(observations: &Observations) -> Population {
     ethogram_magic::build_population(
         observations,
-        &vec![0; observations.variant_count()],
+        &vec![0; observations.case_count()],
         Default::default(),
     )
     .unwrap()
@@ -34,7 +35,13 @@ fn simulated(population: &Population, count: usize) -> Vec<Vec<&str>> {
 }
 
 fn sentences(population: &Population) -> Vec<String> {
-    population.types()[0].model.details().decisions.iter().map(ToString::to_string).collect()
+    population.types()[0]
+        .model
+        .details()
+        .decisions
+        .iter()
+        .map(|own| InWords(own).to_string())
+        .collect()
 }
 
 #[test]
@@ -103,7 +110,10 @@ fn a_plain_chain_has_none() {
         };
         std::iter::once("go").chain(std::iter::from_fn(&mut step)).collect()
     }));
-    assert_eq!(population.types()[0].model.details(), &Default::default());
+    assert_eq!(
+        population.types()[0].model.details(),
+        &Details { counted: true, ..Details::default() }
+    );
 }
 
 #[test]
@@ -122,7 +132,7 @@ fn a_numeric_input_is_cut_where_behavior_changes() {
             .unwrap(),
     );
     assert_eq!(
-        population.types()[0].model.details().decisions[0].rules[0].to_string(),
+        InWords(&population.types()[0].model.details().decisions[0].rules[0]).to_string(),
         "if age is at least 65: refer 100%"
     );
 }
@@ -140,6 +150,64 @@ fn waits_are_counted_in_fixed_bins() {
         population.types()[0].model.waits(id("a"), id("b")).unwrap().0,
         [(0.0, 1.0), (64.0, 2.0)]
     );
+}
+
+#[test]
+fn a_long_cycle_keeps_its_exact_count() {
+    for rounds in [23, 100, 2500] {
+        let set = [vec!["in"], ["lift", "rest"].repeat(rounds), vec!["out"]].concat();
+        let population = one_type(&drawn(40, |_| set.repeat(3)));
+        assert!(simulated(&population, 20).iter().all(|case| *case == set.repeat(3)), "{rounds}");
+    }
+}
+
+#[test]
+fn a_rule_is_found_where_cases_alternate_between_two_values() {
+    let high = |case: usize| case.is_multiple_of(2);
+    let sequences =
+        (0..10_000).map(|case| ["meet", if high(case) { "refer" } else { "treat" }, "leave"]);
+    let acuity = Column::new("acuity", (0..30_000).map(|event| high(event / 3).to_string()));
+    let population =
+        one_type(&Observations::from_sequences(sequences).unwrap().with_context(acuity).unwrap());
+    assert_eq!(sentences(&population), ["after meet: what comes next depends on acuity"]);
+}
+
+#[test]
+fn a_result_decides_what_follows_its_test_and_nothing_before() {
+    // One case in ten begins with the test, so that the first event has a result.
+    let case = |number: usize| {
+        let (result, sequel) =
+            if number.is_multiple_of(3) { ("bad", "admit") } else { ("good", "release") };
+        let events = [("register", ""), ("test", result), ("wait", result), (sequel, result)];
+        events.into_iter().skip(usize::from(number.is_multiple_of(10)))
+    };
+    let observations =
+        Observations::from_sequences((0..900).map(|n| case(n).map(|event| event.0))).unwrap();
+    let results = Column::new("result", (0..900).flat_map(case).map(|event| event.1));
+    let population = one_type(&observations.with_context(results).unwrap());
+    assert_eq!(sentences(&population), ["after wait: what comes next depends on result"]);
+    let cases = simulated(&population, 3000);
+    let share = |action| cases.iter().filter(|case| case.contains(&action)).count() as f64 / 3000.0;
+    assert!((share("register") - 0.9).abs() < 0.03 && (share("admit") - 1.0 / 3.0).abs() < 0.03);
+}
+
+#[test]
+fn a_lasting_input_shifts_the_shares_of_the_types() {
+    let ages = || (0..1200).map(|case| 20 + case % 60);
+    let sequences = ages().map(|age| ["meet", if age >= 65 { "refer" } else { "treat" }]);
+    // Some ages are only written down with the second event.
+    let recorded = |(case, age): (usize, i32)| {
+        [if case % 7 == 0 { String::new() } else { age.to_string() }, age.to_string()]
+    };
+    let column = Column::new("age", ages().enumerate().flat_map(recorded));
+    let observations =
+        Observations::from_sequences(sequences).unwrap().with_context(column).unwrap();
+    let clusters: Vec<u32> = ages().map(|age| u32::from(age >= 65)).collect();
+    let population =
+        ethogram_magic::build_population(&observations, &clusters, Default::default()).unwrap();
+    let old = &population.types()[1].model;
+    assert!(old.shift("age", "64") < 0.01 && old.shift("age", "5") < 0.01);
+    assert!((old.shift("age", "65") - 4.0).abs() < 0.05 && old.shift("age", "99") > 3.9);
 }
 
 proptest! {

@@ -47,7 +47,7 @@ impl<E: Into<Error>> From<E> for Failure {
             Error::Read { cause, .. } | Error::Write { cause, .. } => {
                 Self::system(cause.kind(), message)
             }
-            Error::Classify(classify::Error::Classifier(_))
+            Error::Classify(classify::Error::Classifier)
             | Error::Synth(ethogram::synth::Error::TooManySteps(_)) => {
                 Self(ModelError::new_err(message))
             }

@@ -6,7 +6,7 @@ use ethogram::graph::BehaviorType;
 use ethogram::magic::Tally;
 use ethogram::output::{Staging, write_file};
 use ethogram::synth::Simulation;
-use ethogram::{Assignments, Method, Settings};
+use ethogram::{Assignments, InWords, Method, Settings, Warning};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -27,6 +27,18 @@ pub(crate) struct Assigned {
     notes: Vec<String>,
 }
 
+/// A result's warnings, with the arguments that bear on them.
+fn worded(warnings: &[Warning]) -> Vec<String> {
+    let worded = |warning: &Warning| match warning {
+        Warning::OpenCases { .. } => format!("{warning}; if none is, say so with finished=True"),
+        Warning::OnePeak { bandwidth } => {
+            format!("{warning}; try bandwidth={:.3}, or the default method", bandwidth / 2.0)
+        }
+        _ => warning.to_string(),
+    };
+    warnings.iter().map(worded).collect()
+}
+
 #[pyfunction]
 pub(crate) fn fit(
     py: Python,
@@ -44,7 +56,7 @@ pub(crate) fn fit(
     let population = Py::new(py, Population(fit.population))?;
     Ok((
         population.clone_ref(py),
-        Assigned { population, log, assignments: fit.assignments, notes: fit.notes },
+        Assigned { population, log, assignments: fit.assignments, notes: worded(&fit.warnings) },
     ))
 }
 
@@ -72,7 +84,8 @@ impl Population {
                 (actions.node_name(edge.from), actions.node_name(edge.to), edge.weight, chance)
             });
             let decisions = kind.model.effective_decisions(actions).into_iter().map(|decision| {
-                (decision.name, decision.rules.iter().map(ToString::to_string).collect::<Vec<_>>())
+                let rules = decision.rules.iter().map(|rule| InWords(rule).to_string());
+                (decision.name.clone(), rules.collect::<Vec<_>>())
             });
             let (edges, decisions): (Vec<_>, Vec<_>) = (edges.collect(), decisions.collect());
             json!({"name": kind.name, "share": share, "weight": kind.weight, "edges": edges, "decisions": decisions})
@@ -104,15 +117,15 @@ impl Population {
         log: Py<Log>,
         threads: Option<usize>,
     ) -> PyResult<Assigned> {
-        let assignments = work::run(py, threads, |_| {
-            Ok(ethogram::assign(&population.get().0, &log.get().log.observations)?)
+        let assignments = work::run(py, threads, |progress| {
+            Ok(ethogram::assign(&population.get().0, &log.get().log.observations, progress)?)
         })?;
-        Ok(Assigned { population, log, notes: assignments.notes.clone(), assignments })
+        Ok(Assigned { population, log, notes: worded(&assignments.warnings), assignments })
     }
 
     fn predict(&self, py: Python, actions: Vec<String>) -> (String, Vec<String>) {
         let prediction = py.detach(|| ethogram::predict(&self.0, &actions));
-        (json(&prediction), prediction.notes)
+        (json(&prediction), worded(&prediction.warnings))
     }
 
     fn simulate(
@@ -151,8 +164,9 @@ impl Population {
         log: &Log,
         threads: Option<usize>,
     ) -> PyResult<PyArrowType<RecordBatch>> {
-        work::run(py, threads, |_| {
-            Ok(PyArrowType(tables::counts(&ethogram::tally(&self.0, &log.log.observations)?)))
+        work::run(py, threads, |progress| {
+            let tally = ethogram::tally(&self.0, &log.log.observations, progress)?;
+            Ok(PyArrowType(tables::counts(&tally)))
         })
     }
 

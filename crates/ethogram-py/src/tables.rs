@@ -27,9 +27,10 @@ pub(crate) fn assignments(
     };
     table([
         ("case", texts(observations.cases().map(|case| case.id))),
-        ("type", texts(cases().map(|case| &population.types()[case.type_index as usize].name))),
+        ("type", texts(cases().map(|case| &population[case.type_id].name))),
         ("probability", numbers(|case| case.probability)),
         ("surprise", numbers(|case| case.surprise)),
+        ("open", numbers(|case| case.open)),
     ])
 }
 

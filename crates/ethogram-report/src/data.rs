@@ -1,6 +1,6 @@
 //! What a report is made from.
 
-use ethogram_graph::{Observations, Population};
+use ethogram_graph::{Observations, Population, TypeId};
 use serde::Serialize;
 
 /// All that the page shows.
@@ -161,12 +161,14 @@ impl Interval {
 }
 
 /// The type and surprise of one observation.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Assignment {
-    /// The type's position in the population.
-    pub type_index: u32,
+    /// The type.
+    pub type_id: TypeId,
     /// The chance that the type is right.
     pub probability: f64,
     /// Bits per step under the whole population.
     pub surprise: f64,
+    /// The chance that the case was still running when its log was exported.
+    pub open: f64,
 }

@@ -1,14 +1,19 @@
 #![doc = include_str!("../README.md")]
 
+mod contrast;
 mod data;
 mod drawing;
 mod page;
 mod palette;
+mod sentences;
 mod words;
 
+pub use contrast::{Contrast, Contrasts};
 pub use data::{
     Assignment, Attribute, AttributeRow, Comparison, Difference, Interval, LabelScore, Overview,
     Report, TypeOverview,
 };
 pub use drawing::{to_dot, to_svg};
 pub use ethogram_graph as graph;
+pub use page::MismatchedParts;
+pub use sentences::{InWords, wait_in_words};

@@ -1,4 +1,6 @@
-use ethogram_graph::{ActionId, Contrasts, Graph};
+use ethogram_graph::{ActionId, Graph};
+
+use crate::Contrasts;
 
 /// Paul Tol's colors for color-blind readers. More could not be told apart, so other actions are gray.
 const COLORS: [&str; 11] = [
@@ -38,7 +40,7 @@ impl Palette {
 /// A graph's actions, commonest first.
 pub(crate) fn by_use(graph: &Graph) -> Vec<ActionId> {
     let uses = |row: &[ethogram_graph::Edge]| {
-        Some((row[0].from?, row.iter().map(|edge| edge.weight).sum::<f64>()))
+        Some((row[0].from.action()?, row.iter().map(|edge| edge.weight).sum::<f64>()))
     };
     let mut actions: Vec<_> = graph.rows().filter_map(uses).collect();
     actions.sort_by(|a, b| b.1.total_cmp(&a.1));

@@ -8,7 +8,7 @@ fn hostile() -> Population {
         Observations::from_sequences([["</script><b>", "a\"]-->b", "\\N&lt;\u{1}"]]).unwrap();
     ethogram_magic::average_population(&observations)
         .unwrap()
-        .renamed(["<i>\"".to_owned()])
+        .edited(|types| types[0].name = "<i>\"".to_owned())
         .unwrap()
 }
 

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use ethogram_graph::{ActionId, Node, Observations, Waits, node_index, transitions};
+use ethogram_graph::{ActionId, Observations, Source, Waits, transitions};
 use serde::Serialize;
 
 /// How far apart two sets of observations are, each from 0 (alike) to 1 (nothing in common).
@@ -19,8 +19,7 @@ pub struct Distances {
 
 /// Compares two sets of observations, matching their actions by name.
 pub fn compare(a: &Observations, b: &Observations) -> Distances {
-    let (own, theirs) = (a.actions().translate(a.actions()), a.actions().translate(b.actions()));
-    let [a, b] = [Profile::of(a, &own), Profile::of(b, &theirs)];
+    let [a, b] = [a, b].map(|own| Frequencies::of(own, &a.actions().translate(own.actions())));
     let total_variation = |gaps: Vec<f64>| gaps.iter().map(|gap| gap.abs()).sum::<f64>() / 2.0;
     let largest_gap = |gaps: Vec<f64>| {
         gaps.iter()
@@ -39,41 +38,44 @@ pub fn compare(a: &Observations, b: &Observations) -> Distances {
 }
 
 #[derive(Default)]
-struct Profile {
+struct Frequencies {
     lengths: BTreeMap<usize, f64>,
-    actions: BTreeMap<ActionId, f64>,
+    actions: BTreeMap<Option<ActionId>, f64>,
     triples: BTreeMap<[u32; 3], f64>,
     waits: BTreeMap<i16, f64>,
 }
 
-impl Profile {
-    fn of(observations: &Observations, ids: &[ActionId]) -> Self {
-        let (mut profile, mut triples) = (Self::default(), foldhash::HashMap::default());
+impl Frequencies {
+    /// `ids` are those that both sides share. The actions that have none count as one.
+    fn of(observations: &Observations, ids: &[Option<ActionId>]) -> Self {
+        let mut counts = Self::default();
+        let mut triples = foldhash::HashMap::default();
         let mut actions = vec![0.0; ids.len()];
+        let index = |node: Option<ActionId>| match node.map(|action| ids[action.index()]) {
+            Some(None) => u32::MAX,
+            known => Source::from(known.flatten()).index() as u32,
+        };
         for variant in observations.variants() {
-            let (cases, mut before) = (f64::from(variant.count), None);
-            *profile.lengths.entry(variant.actions.len()).or_default() += cases;
-            variant.actions.iter().for_each(|action| actions[action.index()] += cases);
+            let cases = f64::from(variant.count);
+            *counts.lengths.entry(variant.actions.len()).or_default() += cases;
+            for action in variant.actions {
+                actions[action.index()] += cases;
+            }
+            let mut before = Source::Start;
             for (from, to) in transitions(variant.actions) {
-                let index = |node: Node| node_index(node.map(|action| ids[action.index()])) as u32;
-                *triples
-                    .entry([std::mem::replace(&mut before, from), from, to].map(index))
-                    .or_default() += cases;
+                let triple = [before.action(), from.action(), to.action()];
+                *triples.entry(triple.map(index)).or_default() += cases;
+                before = from;
             }
         }
-        ids.iter()
-            .zip(actions)
-            .for_each(|(&id, count)| *profile.actions.entry(id).or_default() += count);
-        profile.triples = triples.into_iter().collect();
-        if let Some(times) = observations.times() {
-            for pair in observations.cases().flat_map(|case| times[case.events].windows(2)) {
-                *profile
-                    .waits
-                    .entry(Waits::bin(pair[1].saturating_sub(pair[0]) as f64 / 1e9))
-                    .or_default() += 1.0;
-            }
+        for (&id, count) in ids.iter().zip(actions) {
+            *counts.actions.entry(id).or_default() += count;
         }
-        profile
+        counts.triples = triples.into_iter().collect();
+        for wait in observations.cases().flat_map(|case| observations.waits(&case)) {
+            *counts.waits.entry(Waits::bin(wait)).or_default() += 1.0;
+        }
+        counts
     }
 }
 

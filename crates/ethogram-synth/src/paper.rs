@@ -22,12 +22,12 @@ pub fn paper_population() -> Population {
         let node = |index: usize| ACTIONS.get(index).and_then(|name| actions.id(name));
         let kind = |(name, table): (&str, Table)| {
             let edges = (0..16).map(|cell| Edge {
-                from: node((cell / 4 + 3) % 4),
-                to: node(cell % 4),
+                from: node((cell / 4 + 3) % 4).into(),
+                to: node(cell % 4).into(),
                 weight: f64::from(table[cell / 4][cell % 4]) / 100.0,
             });
             let model = Model::new(Graph::new(edges)?, &actions)?;
-            Ok(BehaviorType { name: name.to_owned(), weight: 1.0, model })
+            Ok::<_, ethogram_graph::Error>(BehaviorType::new(name, 1.0, model))
         };
         let types = [("runner", RUNNER), ("attacker", ATTACKER)].into_iter().map(kind);
         Population::new(&actions, types.collect::<Result<_, _>>()?)
@@ -40,5 +40,13 @@ pub fn paper_experiment(each: usize, seed: u64) -> Result<Observations, Error> {
     let mut rng = ChaCha8Rng::seed_from_u64(seed);
     let mut types = [0, 1].repeat(each);
     types.shuffle(&mut rng);
-    Simulation::new(&paper_population()).run_types(&types, &mut rng, Default::default())
+    let mut types = types.into_iter();
+    let population = paper_population();
+    Simulation::new(&population).batch(
+        0,
+        usize::MAX,
+        |_| types.next(),
+        &mut rng,
+        Default::default(),
+    )
 }

@@ -1,5 +1,6 @@
 use ethogram_graph::{
-    ActionId, Actions, BehaviorType, Edge, Graph, MAX_ACTIONS, MAX_TYPES, Model, Node, Population,
+    ActionId, Actions, BehaviorType, Edge, Graph, MAX_ACTIONS, MAX_TYPES, Model, Population,
+    Source, Target,
 };
 use rand::seq::index;
 use rand::{Rng, SeedableRng};
@@ -31,7 +32,7 @@ impl Default for RandomPopulation {
 impl RandomPopulation {
     /// Keeps the chains sparse, so that their size grows with the actions and not their square.
     const MOST_SUCCESSORS: usize = 32;
-    const MOST_EDGES: usize = 100_000_000;
+    pub(crate) const MOST_EDGES: usize = 100_000_000;
 
     /// Draws the population. Its types are named `1`, `2` and so on.
     pub fn generate(&self, seed: u64) -> Result<Population, Error> {
@@ -44,31 +45,30 @@ impl RandomPopulation {
         let actions = Actions::new(names.iter().map(String::as_str))?;
 
         let mut edges = vec![Vec::new(); self.types];
-        let sources = (0..self.actions).map(|index| Some(ActionId::new(index)));
-        for from in std::iter::once(None).chain(sources) {
+        for from in (0..=self.actions).map(Source::from_index) {
             self.add_row(from, &mut edges, &mut rng);
         }
         let shares = dirichlet(std::iter::repeat_n(5.0, self.types), &mut rng);
         let kind = |(index, (edges, weight)): (usize, (Vec<Edge>, f64))| {
             let model = Model::new(Graph::new(edges)?, &actions)?;
-            Ok(BehaviorType { name: (index + 1).to_string(), weight, model })
+            Ok(BehaviorType::new((index + 1).to_string(), weight, model))
         };
         let types = edges.into_iter().zip(shares).enumerate().map(kind);
         Ok(Population::new(&actions, types.collect::<Result<_, Error>>()?)?)
     }
 
-    fn add_row(&self, from: Node, edges: &mut [Vec<Edge>], rng: &mut ChaCha8Rng) {
+    fn add_row(&self, from: Source, edges: &mut [Vec<Edge>], rng: &mut ChaCha8Rng) {
         let successors = index::sample(rng, self.actions, self.successor_count()).into_vec();
         let base = dirichlet(successors.iter().map(|_| 0.5), rng);
-        let ending = if from.is_some() { 1.0 / self.length } else { 0.0 };
+        let ending = if from != Source::Start { 1.0 / self.length } else { 0.0 };
         for edges in edges {
             let row = dirichlet(base.iter().map(|share| share * self.likeness + 0.02), rng);
             edges.extend(successors.iter().zip(row).map(|(&to, share)| Edge {
                 from,
-                to: Some(ActionId::new(to)),
+                to: ActionId::new(to).into(),
                 weight: share * (1.0 - ending),
             }));
-            edges.push(Edge { from, to: None, weight: ending });
+            edges.push(Edge { from, to: Target::End, weight: ending });
         }
     }
 
@@ -77,20 +77,21 @@ impl RandomPopulation {
     }
 
     fn check(&self) -> Result<(), Error> {
-        let cause = if !(1..=MAX_TYPES).contains(&self.types) {
-            format!("the number of types must be from 1 to {MAX_TYPES}, not {}", self.types)
+        let refusal =
+            |setting, allowed: String, given| Err(Error::OutOfRange { setting, allowed, given });
+        if !(1..=MAX_TYPES).contains(&self.types) {
+            refusal("number of types", format!("from 1 to {MAX_TYPES}"), self.types as f64)
         } else if !(1..=MAX_ACTIONS).contains(&self.actions) {
-            format!("the number of actions must be from 1 to {MAX_ACTIONS}, not {}", self.actions)
+            refusal("number of actions", format!("from 1 to {MAX_ACTIONS}"), self.actions as f64)
         } else if !(1.0..=1e7).contains(&self.length) {
-            format!("the mean length must be from 1 to 10000000, not {}", self.length)
+            refusal("mean length", "from 1 to 10000000".into(), self.length)
         } else if !(self.likeness > 0.0 && self.likeness <= 1e6) {
-            format!("the likeness must be above 0 and at most 1000000, not {}", self.likeness)
+            refusal("likeness", "above 0 and at most 1000000".into(), self.likeness)
         } else if self.types * self.actions * self.successor_count() > Self::MOST_EDGES {
-            format!("that is over {} edges; ask for fewer types or actions", Self::MOST_EDGES)
+            Err(Error::TooManyEdges)
         } else {
-            return Ok(());
-        };
-        Err(Error::Setting(cause))
+            Ok(())
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Samples agree with the models that they come from.
 
-use ethogram_graph::Population;
-use ethogram_synth::{RandomPopulation, paper_experiment, sample};
+use ethogram_graph::{Observations, Population};
+use ethogram_synth::{RandomPopulation, Simulation, paper_experiment, sample};
 use proptest::prelude::*;
 
 proptest! {
@@ -16,7 +16,7 @@ proptest! {
         let ids = population.actions().translate(observations.actions());
         let truth = population.types()[0].model.graph();
         for (edge, probability) in found.probabilities() {
-            let [from, to] = [edge.from, edge.to].map(|node| node.map(|a| ids[a.index()]));
+            let [from, to] = [edge.from.action(), edge.to.action()].map(|node| ids[node?.index()]);
             let (expected, visits) = (truth.probability(from, to), edge.weight / probability);
             prop_assert!(expected > 0.0);
             let margin = 5.0 * (expected * (1.0 - expected) / visits).sqrt() + 3.0 / visits;
@@ -54,4 +54,17 @@ fn settings_out_of_range_are_refused() {
     ] {
         assert!(bad.generate(1).is_err(), "{bad:?}");
     }
+}
+
+#[test]
+fn batches_hold_the_cases_of_one_run() {
+    let population = RandomPopulation::default().generate(1).unwrap();
+    let cases = |observations: &Observations| -> Vec<(String, usize)> {
+        observations.cases().map(|case| (case.id.to_owned(), case.actions.len())).collect()
+    };
+    let mut simulation = Simulation::new(&population);
+    let batches: Vec<_> = simulation.batches(30_000, 5, Default::default()).unwrap().collect();
+    assert!(batches.len() > 1);
+    let streamed: Vec<_> = batches.into_iter().flat_map(|batch| cases(&batch.unwrap())).collect();
+    assert_eq!(streamed, cases(&sample(&population, 30_000, 5).unwrap()));
 }

@@ -1,155 +1,140 @@
 use std::io::{self, Write};
 
 use ethogram_classify::Classifier;
-use ethogram_graph::{ActionId, Column, Input, Observations, Population, Score, Scorer};
+use ethogram_graph::{
+    Cancelled, Column, Levels, Observations, Population, Progress, Score, Status,
+};
 use ethogram_log::write_cases;
+use ethogram_magic::score_cases;
 use ethogram_report::Assignment;
-use rayon::prelude::*;
 
-use crate::Error;
+use crate::{Error, Warning};
 
-/// The type and surprise of some observations.
+/// The type and surprise of some cases.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Assignments {
     /// One for each case, in file order.
     pub cases: Vec<Assignment>,
-    /// Whether the types' own models decided, because they were edited or have no classifier.
-    pub by_models: bool,
-    /// Where the log and the population do not match, in sentences.
-    pub notes: Vec<String>,
+    /// Where the log and the population do not match, and how many cases look open.
+    pub warnings: Vec<Warning>,
 }
 
-/// Gives each observation its type and surprise. It may have actions that the population lacks.
-pub fn assign(population: &Population, observations: &Observations) -> Result<Assignments, Error> {
-    let classifier = Classifier::of(population)?;
-    let (memberships, scorer) = rayon::join(
-        || classifier.map(|classifier| classifier.assign(observations, population.actions())),
-        || Scorer::new(population).with_context(observations),
-    );
-    let ids = population.actions().translate(observations.actions());
-    // With inputs, two cases of one variant may score differently.
-    let by_case = scorer.uses_context();
-    let count = if by_case { observations.case_count() } else { observations.variant_count() };
-    let locate = |index: usize| match by_case.then(|| observations.case(index)) {
-        Some(case) => (case.variant, Some(case.events.start)),
-        None => (index, None),
-    };
-    let judge = |part: Vec<usize>| {
-        let actions = |index: usize| observations.variant(locate(index).0).actions;
-        let events: Vec<ActionId> = part
-            .iter()
-            .flat_map(|&index| actions(index))
-            .map(|action| ids[action.index()])
-            .collect();
-        let mut rest = &events[..];
-        let sequence = |&index: &usize| {
-            (rest.split_off(..actions(index).len()).unwrap_or_default(), locate(index).1)
-        };
-        let scores = scorer.score_all(&part.iter().map(sequence).collect::<Vec<_>>());
-        let place = |(index, score): (usize, Score)| {
-            let membership = memberships.as_ref().map(|memberships| memberships[locate(index).0]);
-            let type_index =
-                membership.map_or_else(|| score.likeliest() as u32, |member| member.type_index);
-            let probability = membership
-                .and_then(|member| member.probability)
-                .map_or(score.posterior[type_index as usize], f64::from);
-            Assignment { type_index, probability, surprise: score.surprise }
-        };
-        part.into_iter().zip(scores).map(place)
-    };
-    let part = (count / (4 * rayon::current_num_threads())).clamp(1, 512);
-    let mut cases: Vec<Assignment> =
-        (0..count).into_par_iter().chunks(part).flat_map_iter(judge).collect();
-    if !by_case {
-        cases =
-            observations.case_variants().iter().map(|&variant| cases[variant as usize]).collect();
-    }
-    let by_models = memberships.is_none();
-    Ok(Assignments { cases, by_models, notes: mismatches(population, observations, by_models) })
-}
-
-fn mismatches(
+/// Gives each case its type, its surprise and its chance of being open. It may have actions that
+/// the population lacks. Takes time in proportion to events times types.
+///
+/// ```
+/// let population = ethogram::synth::paper_population();
+/// let cases = ethogram::Observations::from_sequences([["attack", "attack"], ["run", "run"]])?;
+/// let placed = ethogram::assign(&population, &cases, Default::default())?.cases;
+/// assert_eq!(population[placed[0].type_id].name, "attacker");
+/// # Ok::<(), ethogram::Error>(())
+/// ```
+pub fn assign(
     population: &Population,
     observations: &Observations,
-    by_models: bool,
-) -> Vec<String> {
-    let missing = |name: &&str| {
-        observations
-            .context()
-            .iter()
-            .all(|column| column.name().to_lowercase() != name.to_lowercase())
+    progress: Progress,
+) -> Result<Assignments, Error> {
+    let cases = match Classifier::place(population, observations)? {
+        None => by_models(population, observations, progress)?,
+        Some(memberships) => score_cases(population, observations, progress, |case, score| {
+            let type_id = memberships[case].type_id;
+            let by_models = score.posterior[type_id.index()];
+            let probability = memberships[case].probability.map_or(by_models, f64::from);
+            Assignment { type_id, probability, ..likeliest(score) }
+        })?,
     };
-    let missing = population.input_names().into_iter().filter(missing).map(|name| {
-        format!(
-            "the log has no column {name:?}, so rules that ask about it give way to the plain graph"
-        )
-    });
-    let strange = observations.context().iter().filter_map(|column| {
+    let mut warnings = mismatches(population, observations);
+    let looks_open = |&(case, own): &(usize, &Assignment)| {
+        own.open > 0.5 && matches!(observations.status(case), Status::Silent(_))
+    };
+    let open = cases.iter().enumerate().filter(looks_open).count();
+    warnings.extend((open > 0).then_some(Warning::OpenCases { open, cases: cases.len() }));
+    Ok(Assignments { cases, warnings })
+}
+
+pub(crate) fn by_models(
+    population: &Population,
+    observations: &Observations,
+    progress: Progress,
+) -> Result<Vec<Assignment>, Cancelled> {
+    score_cases(population, observations, progress, |_, score| likeliest(score))
+}
+
+fn likeliest(score: &Score) -> Assignment {
+    let type_id = score.likeliest();
+    let probability = score.posterior[type_id.index()];
+    Assignment { type_id, probability, surprise: score.surprise, open: score.open }
+}
+
+fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
+    let mut warnings = Vec::new();
+    for name in population.input_names() {
         let inputs = population.types().iter().flat_map(|kind| &kind.model.details().inputs);
-        let inputs: Vec<_> = inputs
-            .filter(|input| input.name.to_lowercase() == column.name().to_lowercase())
-            .collect();
-        // Only an input with few values lists them all.
-        let lacks = |input: &&Input, value| {
-            input.level(value).is_infinite() && input.level("(other)").is_infinite()
+        let inputs: Vec<_> = inputs.filter(|input| input.name == name).collect();
+        let Some(column) = inputs[0].column(observations) else {
+            warnings.push(Warning::MissingInput(name.to_owned()));
+            continue;
         };
-        let mut values =
-            column.values().iter().filter(|value| !inputs.is_empty() && !Column::is_missing(value));
-        let value = values.find(|value| inputs.iter().all(|input| lacks(input, value)))?;
-        Some(format!("the model has never seen the value {value:?} of {:?}", column.name()))
-    });
-    let mut unknown =
-        observations.actions().names().filter(|name| population.actions().id(name).is_none());
-    let unknown = unknown.next().map(|first| match unknown.count() {
-        0 => format!("the model has never seen the action {first:?}"),
-        others => {
-            format!("the model has never seen {} actions of the log, such as {first:?}", others + 1)
+        let levels: Vec<Levels> = inputs.into_iter().map(Levels::new).collect();
+        let is_known = |value: &str| levels.iter().any(|levels| levels.of(value).is_finite());
+        let strange = column.values().iter().find(|own| !Column::is_missing(own) && !is_known(own));
+        // Only an input with few values lists them all.
+        if let Some(value) = strange.filter(|_| !is_known("(other)")) {
+            warnings.push(Warning::UnknownValue { input: name.into(), value: value.into() });
         }
-    });
-    let edited = "the models were edited or have no classifier, so each case goes to the type whose model explains it best";
-    missing.chain(strange).chain(unknown).chain(by_models.then(|| edited.into())).collect()
+    }
+    warnings.extend(unknown_actions(population, observations.actions().names()));
+    if population.provenance().placed_by.is_classifier() {
+        let unplaced = population.types().iter().filter(|kind| kind.cluster.is_none());
+        warnings.extend(unplaced.map(|kind| Warning::TypeWithoutCluster(kind.name.clone())));
+    }
+    warnings
+}
+
+pub(crate) fn unknown_actions<'a>(
+    population: &Population,
+    names: impl Iterator<Item = &'a str>,
+) -> Option<Warning> {
+    let mut unknown = names.filter(|name| population.actions().id(name).is_none());
+    let first = unknown.next()?.to_owned();
+    Some(Warning::UnknownActions { count: 1 + unknown.count(), first })
 }
 
 impl Assignments {
-    /// The type of each variant: that of its first case. Panics if other observations were assigned.
-    pub(crate) fn clusters(&self, observations: &Observations) -> Vec<u32> {
-        assert_eq!(
-            observations.case_count(),
-            self.cases.len(),
-            "these observations were not assigned"
-        );
-        let mut clusters = vec![0; observations.variant_count()];
-        observations
-            .case_variants()
-            .iter()
-            .zip(&self.cases)
-            .rev()
-            .for_each(|(&variant, case)| clusters[variant as usize] = case.type_index);
-        clusters
+    /// The position of each case's type.
+    pub(crate) fn clusters(&self) -> Vec<u32> {
+        self.cases.iter().map(|case| case.type_id.index() as u32).collect()
     }
 
-    /// Writes `case,type,probability,surprise` for the observations that were assigned.
+    /// Fails if these cannot be the assignments of these observations to this population.
+    pub(crate) fn check(
+        &self,
+        population: &Population,
+        observations: &Observations,
+    ) -> Result<(), Error> {
+        let fits = observations.case_count() == self.cases.len()
+            && self.cases.iter().all(|case| case.type_id.index() < population.types().len());
+        if fits { Ok(()) } else { Err(Error::ForeignAssignments) }
+    }
+
+    /// Writes `case,type,probability,surprise,open` for the observations that were assigned.
     pub fn write_csv(
         &self,
         population: &Population,
         observations: &Observations,
         out: impl Write,
     ) -> io::Result<()> {
-        if observations.case_count() != self.cases.len()
-            || self.cases.iter().any(|case| case.type_index as usize >= population.types().len())
-        {
-            return Err(io::Error::new(
-                io::ErrorKind::InvalidInput,
-                "the assignments are of other observations or types",
-            ));
-        }
-        write_cases(observations, ["case", "type", "probability", "surprise"], out, |case, csv| {
-            let Assignment { type_index, probability, surprise } = self.cases[case];
+        let invalid = |error| io::Error::new(io::ErrorKind::InvalidInput, error);
+        self.check(population, observations).map_err(invalid)?;
+        let header = ["case", "type", "probability", "surprise", "open"];
+        write_cases(observations, header, out, |case, csv| {
+            let Assignment { type_id, probability, surprise, open } = self.cases[case];
             csv.text(observations.case(case).id)?;
-            csv.text(&population.types()[type_index as usize].name)?;
+            csv.text(&population[type_id].name)?;
             csv.number(probability)?;
             csv.number(surprise)?;
+            csv.number(open)?;
             csv.end_row()
         })
     }

@@ -19,8 +19,14 @@ pub enum Error {
     /// Behavior could not be simulated.
     #[error(transparent)]
     Synth(#[from] ethogram_synth::Error),
+    /// The progress callback stopped the work.
+    #[error(transparent)]
+    Cancelled(#[from] ethogram_graph::Cancelled),
+    /// Assignments were given with other observations or types than their own.
+    #[error("the assignments are of other observations or types")]
+    ForeignAssignments,
     /// A log cannot be cut into two halves.
-    #[error("comparing needs at least two cases")]
+    #[error("comparing needs at least two finished cases")]
     TooFewCases,
     /// A file could not be read.
     #[error("{}: {cause}", path.display())]
@@ -39,7 +45,7 @@ pub enum Error {
         cause: ethogram_graph::Error,
     },
     /// An output exists, and replacing it was not allowed.
-    #[error("{} exists; choose another name, or replace it with --force", .0.display())]
+    #[error("{} exists", .0.display())]
     Exists(PathBuf),
     /// An output could not be written.
     #[error("cannot write {}: {cause}", path.display())]

@@ -15,6 +15,7 @@ mod parts;
 mod predict;
 mod report;
 mod vectors;
+mod warning;
 
 pub use assign::{Assignments, assign};
 pub use check::{Check, check};
@@ -26,8 +27,8 @@ pub use ethogram_log as log;
 pub use ethogram_magic as magic;
 pub use ethogram_puzzle as puzzle;
 pub use ethogram_report::{
-    Assignment, Attribute, AttributeRow, Difference, Interval, LabelScore, Overview, TypeOverview,
-    to_dot, to_svg,
+    Assignment, Attribute, AttributeRow, Difference, InWords, Interval, LabelScore, Overview,
+    TypeOverview, to_dot, to_svg, wait_in_words,
 };
 pub use ethogram_synth as synth;
 pub use fit::{Fit, fit};
@@ -39,3 +40,4 @@ pub use parts::{recount, tally};
 pub use predict::{LikelyAction, LikelyType, Prediction, predict};
 pub use report::report;
 pub use vectors::write_vectors;
+pub use warning::Warning;

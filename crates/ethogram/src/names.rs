@@ -1,4 +1,5 @@
-use ethogram_graph::{ActionId, Actions, Contrast, Contrasts, Population};
+use ethogram_graph::{ActionId, Actions, Population, Source, Target};
+use ethogram_report::{Contrast, Contrasts};
 
 /// A short, unique name for each fitted type: the strongest mark that no larger type is named by.
 pub(crate) fn distinguishing(population: &Population) -> Vec<String> {
@@ -27,11 +28,11 @@ fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
     };
     let transitions = contrasts.transitions();
     let transitions = transitions.iter().take(8).map(|mark| match mark.what {
-        (Some(from), Some(to)) => {
+        (Source::Action(from), Target::Action(to)) => {
             format!("{} → {}", short(actions.name(from)), short(actions.name(to)))
         }
-        (None, to) => format!("{} first", short(actions.node_name(to).unwrap_or(""))),
-        (from, None) => format!("{} last", short(actions.node_name(from).unwrap_or(""))),
+        (Source::Start, to) => format!("{} first", short(actions.node_name(to).unwrap_or(""))),
+        (from, Target::End) => format!("{} last", short(actions.node_name(from).unwrap_or(""))),
     });
     let lacks = contrasts
         .lacking()
@@ -41,6 +42,8 @@ fn marks(contrasts: Contrasts, actions: &Actions) -> Vec<String> {
     clear_actions(contrasts)
         .take(3)
         .map(|mark| short(actions.name(mark.what)))
+        // A bare number would be taken for the type's position.
+        .map(|name| if name.parse::<usize>().is_ok() { format!("action {name}") } else { name })
         .chain(lacks)
         .chain(transitions)
         .collect()

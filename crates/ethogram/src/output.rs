@@ -85,6 +85,28 @@ impl Staging {
         Ok(())
     }
 
+    /// Commits into the first of these folders that does not exist yet, and returns it. They must
+    /// lie beside the folder that was announced.
+    pub fn commit_to_new(
+        mut self,
+        folders: impl Iterator<Item = PathBuf>,
+    ) -> Result<PathBuf, Error> {
+        for folder in folders {
+            // Making the folder is what claims it, so two runs cannot choose the same.
+            match fs::create_dir(&folder) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => continue,
+                Err(cause) => return Err(Error::Write { path: folder, cause }),
+                Ok(()) => {}
+            }
+            for (path, _) in &mut self.files {
+                *path = folder.join(path.file_name().unwrap_or_default());
+            }
+            self.folder = folder.clone();
+            return self.commit().map(|()| folder);
+        }
+        Err(Error::Exists(self.folder))
+    }
+
     /// Moves the written files into place. An old file whose name was announced but not written
     /// is removed, since it would describe another result.
     pub fn commit(self) -> Result<(), Error> {

@@ -1,5 +1,10 @@
-use ethogram_graph::{ActionId, Population, Scorer};
+use std::collections::BTreeSet;
+
+use ethogram_graph::{Population, Scorer};
 use serde::Serialize;
+
+use crate::Warning;
+use crate::assign::unknown_actions;
 
 /// What the beginning of an observation says about the rest.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -11,9 +16,9 @@ pub struct Prediction<'a> {
     pub next: Vec<LikelyAction<'a>>,
     /// The rest: the chance of an action that no type has taken.
     pub unknown: f64,
-    /// What the caller should know, in sentences.
+    /// What the caller should know.
     #[serde(skip)]
-    pub notes: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 /// A type and its chance.
@@ -35,18 +40,18 @@ pub struct LikelyAction<'a> {
 }
 
 /// The likely type and next action after these actions. For many calls, keep a [`Scorer`].
+///
+/// ```
+/// let population = ethogram::synth::paper_population();
+/// assert_eq!(ethogram::predict(&population, &["walk", "attack"]).types[0].name, "attacker");
+/// ```
 pub fn predict<'a>(population: &'a Population, so_far: &[impl AsRef<str>]) -> Prediction<'a> {
-    let (actions, mut notes) = (population.actions(), Vec::new());
-    if !population.input_names().is_empty() {
-        notes.push("outside inputs are not known here, so rules that ask about one give way to the plain graph".into());
-    }
-    let id = |name: &str| {
-        actions.id(name.trim()).unwrap_or_else(|| {
-            notes.push(format!("the model has never seen {name:?}"));
-            ActionId::new(actions.len())
-        })
-    };
-    let ids: Vec<ActionId> = so_far.iter().map(AsRef::as_ref).map(id).collect();
+    let actions = population.actions();
+    let names = || so_far.iter().map(|name| name.as_ref().trim());
+    let mut warnings = Vec::new();
+    warnings.extend((!population.input_names().is_empty()).then_some(Warning::InputsUnknown));
+    warnings.extend(unknown_actions(population, names().collect::<BTreeSet<_>>().into_iter()));
+    let ids: Vec<_> = names().map(|name| actions.id(name)).collect();
     let forecast = Scorer::new(population).forecast(&ids);
     let types = population.types().iter().zip(forecast.posterior);
     let mut types: Vec<_> =
@@ -57,6 +62,6 @@ pub fn predict<'a>(population: &'a Population, so_far: &[impl AsRef<str>]) -> Pr
         types,
         next: forecast.next.into_iter().map(next).collect(),
         unknown: forecast.unknown,
-        notes,
+        warnings,
     }
 }

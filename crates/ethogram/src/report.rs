@@ -1,12 +1,12 @@
-use ethogram_classify::{Classifier, Method, Origin, View, magic_map, stability};
+use ethogram_classify::{Method, Origin, View, magic_map, stability};
 use ethogram_graph::{Observations, Population, Progress};
 use ethogram_log::{Log, Summary};
 use ethogram_report::{Comparison, Report};
 
-use crate::{Assignments, Check, Error, check, overview};
+use crate::{Assignments, Check, Error, Warning, check, overview};
 
 /// The HTML report on a population and a log that was assigned to it. `command` is shown as the
-/// way to make the page again. Panics if the assignments are of another log.
+/// way to make the page again. Fails if the assignments are of another log.
 pub fn report(
     population: &Population,
     log: &Log,
@@ -15,8 +15,8 @@ pub fn report(
     progress: Progress,
 ) -> Result<String, Error> {
     let observations = &log.observations;
-    let origin =
-        Classifier::origin(population).filter(|origin| origin.types == population.types().len());
+    assignments.check(population, observations)?;
+    let origin = Origin::of(population).filter(|origin| origin.types == population.types().len());
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
     let view = origin.as_ref().and_then(|origin| origin.view);
     let ((overview, map), (stability, check)) = rayon::join(
@@ -27,19 +27,13 @@ pub fn report(
             )
         },
         || {
-            let stability = || {
-                stability(
-                    observations,
-                    &assignments.clusters(observations),
-                    &settings,
-                    view,
-                    progress,
-                )
-            };
+            let stability =
+                || stability(observations, &assignments.clusters(), &settings, view, progress);
             rayon::join(stability, || {
-                (observations.case_count() > 1)
-                    .then(|| check(population, observations, settings.seed, progress))
-                    .transpose()
+                match check(population, observations, settings.seed, progress) {
+                    Err(Error::TooFewCases) => Ok(None),
+                    other => other.map(Some),
+                }
             })
         },
     );
@@ -73,7 +67,7 @@ pub fn report(
         reading: reading(&log.summary, observations),
         command,
     };
-    Ok(report.to_html())
+    report.to_html().map_err(|_| Error::ForeignAssignments)
 }
 
 fn notices(
@@ -82,23 +76,16 @@ fn notices(
     assignments: &Assignments,
 ) -> Vec<String> {
     let mut notices = Vec::new();
-    let cases_of = |kind: usize| {
-        assignments.cases.iter().filter(|case| case.type_index as usize == kind).count() as f64
-    };
-    if assignments.by_models {
-        notices.push("The models were edited. The graphs show the edits, and each case is placed with the model that explains it best.".into());
-    } else if population.types().iter().enumerate().any(|(kind, own)| own.weight != cases_of(kind))
-    {
-        notices.push("The types were found in another log. The graphs and the evidence for their number are from there; all else is from this log.".into());
+    let counted: f64 = population.types().iter().map(|kind| kind.weight).sum();
+    if counted != observations.case_count() as f64 {
+        notices.push("The types were found in another log, or their weights were edited. The graphs and the evidence for their number are the model's; all else is from this log.".into());
     }
+    let open = assignments.warnings.iter().filter(|own| matches!(own, Warning::OpenCases { .. }));
+    notices.extend(open.map(|open| format!("{open}. The models allow for that.")));
     let ids = population.actions().translate(observations.actions());
     let unknown = |variant: ethogram_graph::Variant| {
         variant.count as usize
-            * variant
-                .actions
-                .iter()
-                .filter(|action| ids[action.index()].index() == population.actions().len())
-                .count()
+            * variant.actions.iter().filter(|action| ids[action.index()].is_none()).count()
     };
     let unknown: usize = observations.variants().map(unknown).sum();
     if unknown > 0 {

@@ -40,6 +40,6 @@ fn steps_a_second(population: &Population) -> Result<f64> {
 
 fn events_a_second(population: &Population, observations: &Observations) -> Result<f64> {
     let began = Instant::now();
-    black_box(ethogram::assign(population, observations)?);
+    black_box(ethogram::assign(population, observations, Progress::default())?);
     Ok(observations.event_count() as f64 / began.elapsed().as_secs_f64())
 }

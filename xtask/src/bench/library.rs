@@ -29,7 +29,7 @@ pub(super) fn every_step(seed: u64) -> Result<()> {
         let log = timed(|| Reader::new(&Options::default()).stream(name, &text[..])?.finish())?;
         let population =
             timed(|| ethogram::fit(&log.observations, &settings, progress))?.population;
-        let assignments = timed(|| ethogram::assign(&population, &log.observations))?;
+        let assignments = timed(|| ethogram::assign(&population, &log.observations, progress))?;
         timed(|| ethogram::overview(&population, &log.observations, &assignments));
         timed(|| ethogram::check(&population, &log.observations, seed, progress))?;
         timed(|| ethogram::report(&population, &log, &assignments, "", progress))?;

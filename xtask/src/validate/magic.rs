@@ -1,9 +1,9 @@
 //! The experiment of the MAGIC CLASS paper's section 4.4.1, on the reconstructed models.
 
 use anyhow::{Context, Result};
-use ethogram::classify::{accuracy, classify, estimate_bandwidth, magic_points};
+use ethogram::classify::{accuracy, estimate_bandwidth, magic_points};
 use ethogram::synth::{paper_experiment, paper_population};
-use ethogram::{Method, Observations, Progress, Settings};
+use ethogram::{Assignments, Method, Observations, Progress, Settings};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -63,27 +63,20 @@ fn experiment(seed: u64) -> Result<Run> {
     };
     let hidden = Observations::from_sequences(labelled.cases().map(names))?;
 
-    let score = |of_variant: &[u32]| {
+    let place = |assignments: Assignments| {
         let found: Vec<u32> =
-            hidden.case_variants().iter().map(|&variant| of_variant[variant as usize]).collect();
-        (
-            100.0 * accuracy(labels, &found),
-            found.iter().max().map_or(0.0, |&last| f64::from(last + 1)),
-        )
+            assignments.cases.iter().map(|case| case.type_id.index() as u32).collect();
+        100.0 * accuracy(labels, &found)
     };
     let find = |method| {
-        classify(&hidden, &Settings { method, seed }, Progress::default())
-            .map(|found| score(&found.clusters))
+        let fit = ethogram::fit(&hidden, &Settings { method, seed }, Progress::default());
+        fit.map(|fit| (place(fit.assignments), fit.population.types().len() as f64))
     };
     let first_cases = hidden.cases().take(500).map(|case| case.variant);
     let bandwidth = Some(estimate_bandwidth(&magic_points(&hidden), first_cases));
     let (mean_shift, mean_shift_clusters) = find(Method::MeanShift { bandwidth })?;
     let (default, default_types) = find(Method::default())?;
-    let ideal: Vec<u32> = ethogram::assign(&paper_population(), &hidden)?
-        .cases
-        .iter()
-        .map(|case| case.type_index)
-        .collect();
+    let ideal = ethogram::assign(&paper_population(), &hidden, Progress::default())?;
     let kmeans = find(Method::KMeans { types: Some(2) })?.0;
     Ok(Run {
         kmeans,
@@ -91,7 +84,7 @@ fn experiment(seed: u64) -> Result<Run> {
         mean_shift_clusters,
         default,
         default_types,
-        true_chains: 100.0 * accuracy(labels, &ideal),
+        true_chains: place(ideal),
     })
 }
 

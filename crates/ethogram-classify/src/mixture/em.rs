@@ -125,6 +125,11 @@ impl<'a> Data<'a> {
         (Self::new(part.rows, self.prior.view, groups, self.progress), part.feature_ids)
     }
 
+    /// Other rows under the same prior.
+    pub(super) fn with_rows(self, rows: Sparse) -> Self {
+        Self { rows, ..self }
+    }
+
     /// The fit with one type.
     pub(super) fn single(&self) -> Fit {
         let features =
@@ -217,7 +222,7 @@ mod tests {
         fn a_step_never_lowers_the_objective(seed: u64, types in 1..11usize, chain: bool) {
             let observations = sample(&RandomPopulation::default().generate(seed).unwrap(), 200, seed).unwrap();
             let (features, view) = (Features::of(&observations), if chain { View::Chain } else { View::Profile });
-            let rows = features.counts(&observations, |action| action);
+            let rows = features.counts(&observations);
             let data = Data::new(rows, view, features.groups(view), Progress::default());
             let mut fit = data.step(&data.seeds(types, &mut stream(seed, 0)));
             for _ in 0..20 {

@@ -1,6 +1,6 @@
 //! What the mixture sees of an observation.
 
-use ethogram_graph::{ActionId, EdgeIndex, Node, Observations, node_index, transitions};
+use ethogram_graph::{EdgeIndex, Observations, Source, Target, transitions};
 
 use super::View;
 use crate::linear::Sparse;
@@ -43,13 +43,16 @@ impl Features {
         Self::new(shared, action_count)
     }
 
-    pub(crate) fn new(edges: impl IntoIterator<Item = (Node, Node)>, action_count: usize) -> Self {
+    pub(crate) fn new(
+        edges: impl IntoIterator<Item = (Source, Target)>,
+        action_count: usize,
+    ) -> Self {
         let mut index = EdgeIndex::new(action_count);
         edges.into_iter().for_each(|edge| _ = index.insert(edge));
         Self { edges: index, action_count }
     }
 
-    pub(crate) fn edges(&self) -> &[(Node, Node)] {
+    pub(crate) fn edges(&self) -> &[(Source, Target)] {
         self.edges.edges()
     }
 
@@ -61,37 +64,27 @@ impl Features {
         (feature as usize) < self.edges().len()
     }
 
-    fn of_destination(&self, to: Node) -> u32 {
-        (self.edges().len() + node_index(to)) as u32
+    fn of_destination(&self, to: Target) -> u32 {
+        (self.edges().len() + to.index()) as u32
     }
 
     /// For each feature, the group within which a type's probabilities sum to 1.
     pub(crate) fn groups(&self, view: View) -> Vec<u32> {
         let source = |feature: usize| {
-            self.edges().get(feature).map_or(0, |&(from, _)| 1 + node_index(from) as u32)
+            self.edges().get(feature).map_or(0, |&(from, _)| 1 + from.index() as u32)
         };
         (0..self.count())
             .map(|feature| if view == View::Chain { source(feature) } else { 0 })
             .collect()
     }
 
-    /// Each variant's transition counts. An id of `action_count` or more is an unknown action.
-    pub(crate) fn counts(
-        &self,
-        observations: &Observations,
-        renumber: impl Fn(ActionId) -> ActionId + Sync,
-    ) -> Sparse {
+    /// Each variant's transition counts.
+    pub(crate) fn counts(&self, observations: &Observations) -> Sparse {
         let weights = observations.variants().map(|variant| variant.count as f32).collect();
         Sparse::build(self.count(), weights, |variant, row| {
             for (from, to) in transitions(observations.variant(variant).actions) {
-                let (from, to) = (from.map(&renumber), to.map(&renumber));
-                match self.edges.find((from, to)) {
-                    Some(edge) => row.add(edge as u32, 1.0),
-                    None if node_index(to) <= self.action_count => {
-                        row.add(self.of_destination(to), 1.0)
-                    }
-                    None => {}
-                }
+                let edge = self.edges.find((from, to));
+                row.add(edge.map_or(self.of_destination(to), |edge| edge as u32), 1.0);
             }
         })
     }
@@ -104,7 +97,8 @@ impl Features {
         let mut profiles = Sparse::build(self.count(), counts.weights.clone(), |index, row| {
             for &(feature, count) in counts.row(index) {
                 row.add(ids(feature), count);
-                if let Some(&(_, to @ Some(_))) = self.edges().get(ids(feature) as usize) {
+                if let Some(&(_, to @ Target::Action(_))) = self.edges().get(ids(feature) as usize)
+                {
                     row.add(self.of_destination(to), count);
                 }
             }

@@ -1,6 +1,6 @@
 //! Tests whether the members of each type behave like one chain.
 
-use ethogram_graph::{Node, Observations, node_index};
+use ethogram_graph::{Observations, Source};
 use foldhash::HashMap;
 
 use super::evidence::{best_marginal, without_variation};
@@ -25,16 +25,16 @@ pub(super) fn misfit(observations: &Observations, members: &[Member]) -> f64 {
     let stride = members.iter().map(length).sum::<usize>().div_ceil(ENOUGH_STEPS);
     let mut steps = Vec::new();
     for member in members.iter().step_by(stride.max(1)) {
-        let (mut before, mut from): (Node, Node) = (None, None);
+        let [mut before, mut from] = [Source::Start; 2];
         for &to in &observations.variant(member.variant).actions[..length(member)] {
-            let [before_index, from_index] = [before, from].map(node_index);
+            let [before_index, from_index] = [before, from].map(Source::index);
             steps.push(Step {
                 member,
                 before: before_index,
                 row: (member.kind, from_index),
                 to: to.index(),
             });
-            (before, from) = (from, Some(to));
+            (before, from) = (from, to.into());
         }
     }
     let (mut rows, mut cells) = (HashMap::<_, f64>::default(), HashMap::<_, f64>::default());

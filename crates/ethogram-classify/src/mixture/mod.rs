@@ -14,10 +14,9 @@ use ethogram_graph::{Cancelled, Observations, Progress};
 use serde::{Deserialize, Serialize};
 
 use count::{Ladder, READABLE};
-pub(crate) use em::{Counts, Prior};
-use em::{Data, Fit};
+use em::{Counts, Data, Fit};
 use evidence::evidence;
-pub(crate) use features::Features;
+use features::Features;
 use misfit::{Member, misfit};
 
 use crate::linear::{Part, Sparse, stream};
@@ -44,12 +43,11 @@ pub struct Evidence {
 }
 
 pub(crate) struct Mixture {
-    pub(crate) features: Features,
     pub(crate) view: View,
-    pub(crate) counts: Counts,
+    pub(crate) types: usize,
     pub(crate) evidence: Option<Evidence>,
-    /// The variants as the view scores them.
-    pub(crate) rows: Sparse,
+    /// The type of each variant.
+    pub(crate) labels: Vec<u32>,
 }
 
 /// Chains are trusted while what they miss is under this share of what the types explain.
@@ -63,8 +61,6 @@ const PROFILE_LENGTH: f32 = 10.0;
 const COARSE_LENGTH: f32 = 6.0;
 const COARSE_ACTION_WEIGHT: f32 = 0.4;
 
-/// A profile counts each event this often: in two transitions, and half as an action.
-pub(crate) const COUNTED_TIMES: f32 = 2.5;
 /// The sizes of the samples that are searched, in nonzero counts.
 const QUICK_ENTRIES: usize = 400_000;
 const MOST_ENTRIES: usize = 3_000_000;
@@ -80,7 +76,7 @@ impl Mixture {
         progress: Progress,
     ) -> Result<Self, Cancelled> {
         let features = Features::of(observations);
-        let counts = features.counts(observations, |action| action);
+        let counts = features.counts(observations);
         let affordable = |entries: usize| entries * counts.len() / counts.entry_count().max(1);
         // The search runs on a sample, and only its result is converged on the whole log.
         let search = |rows: usize| Search {
@@ -105,11 +101,11 @@ impl Mixture {
         }
         let found = found.map_or_else(|| quick.profiles(types), Ok)?;
         let Found { view, counts: start, evidence } = found;
-        let (rows, counts) = match view {
+        let (data, counts) = match view {
             View::Chain => {
                 let data = Data::new(counts, view, features.groups(view), progress);
                 let fit = data.converge(&start, 100, 2e-5)?;
-                (data.rows, fit.counts)
+                (data, fit.counts)
             }
             View::Profile => {
                 let rows = features.profiles(&counts, |feature| feature);
@@ -120,10 +116,12 @@ impl Mixture {
                     features.groups(view),
                     progress,
                 );
-                (rows, data.converge(&start, 30, 1e-4)?.counts)
+                let fit = data.converge(&start, 30, 1e-4)?;
+                (data.with_rows(rows), fit.counts)
             }
         };
-        Ok(Self { features, view, counts, evidence, rows })
+        let labels = data.winners(&counts).iter().map(|winner| winner.cluster).collect();
+        Ok(Self { view, types: counts.types(), evidence, labels })
     }
 }
 

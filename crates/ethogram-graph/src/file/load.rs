@@ -4,11 +4,11 @@ use foldhash::{HashMap, HashSet};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use super::FORMAT_VERSION;
+use super::{FORMAT_VERSION, version1};
 use crate::graph::check_weight;
 use crate::{
-    ActionId, Actions, BehaviorType, Decision, Details, Edge, Ending, Error, Graph, Input,
-    MAX_TYPES, Model, Population, Waits,
+    ActionId, Actions, BehaviorType, Decision, Details, Edge, Ending, Error, Graph, Individuals,
+    Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Waits,
 };
 
 #[derive(Deserialize)]
@@ -24,7 +24,11 @@ struct File<'a> {
     _version: u64,
     #[serde(borrow)]
     types: Vec<&'a RawValue>,
-    classifier: Option<Box<RawValue>>,
+    #[serde(default)]
+    placed_by: PlacedBy,
+    origin: Option<Box<RawValue>>,
+    #[serde(borrow)]
+    classifier: Option<&'a RawValue>,
     reading: Option<serde_json::Value>,
 }
 
@@ -33,6 +37,9 @@ struct File<'a> {
 struct Type<'a> {
     name: String,
     weight: f64,
+    cluster: Option<u32>,
+    #[serde(default)]
+    counted: bool,
     actions: Vec<String>,
     #[serde(borrow)]
     edges: Vec<&'a RawValue>,
@@ -43,6 +50,8 @@ struct Type<'a> {
     inputs: Vec<&'a RawValue>,
     #[serde(default)]
     ending: Vec<Ending>,
+    #[serde(default)]
+    individuals: Individuals,
 }
 
 #[derive(Deserialize)]
@@ -58,20 +67,28 @@ struct NamedEdge {
 }
 
 impl Population {
-    /// Reads and checks the text of a `model.json`. An error names the line at fault.
+    /// Reads and checks the text of a `model.json`, of this or any earlier format version. An error
+    /// names the line at fault.
+    ///
+    /// ```
+    /// let town = ethogram_graph::Population::from_json(include_str!("../../examples/town.json"))?;
+    /// assert_eq!(town.shares(), [0.75, 0.25]);
+    /// # Ok::<(), ethogram_graph::Error>(())
+    /// ```
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let source = Source(text.trim_start_matches('\u{feff}'));
-        match source.parse::<Version>(source.0)?.format_version {
-            FORMAT_VERSION => {}
-            0 => return Err(source.fault(source.0, "format versions start at 1")),
+        let text = Text(text.trim_start_matches('\u{feff}'));
+        let version = text.parse::<Version>(text.0)?.format_version;
+        match version {
+            1..=FORMAT_VERSION => {}
+            0 => return Err(text.fault(text.0, "format versions start at 1")),
             newer => return Err(Error::NewerFormat(newer)),
         }
-        let file: File = source.parse(source.0)?;
+        let file: File = text.parse(text.0)?;
         if file.types.len() > MAX_TYPES {
             return Err(Error::TypeCount(file.types.len()));
         }
         let listed: Vec<Type> =
-            file.types.iter().map(|raw| source.parse(raw.get())).collect::<Result<_, _>>()?;
+            file.types.iter().map(|raw| text.parse(raw.get())).collect::<Result<_, _>>()?;
         let actions = Actions::new(listed.iter().flat_map(|kind| &kind.actions).map(|a| &**a))?;
         let mut types = Vec::new();
         for (kind, raw) in listed.iter().zip(&file.types) {
@@ -81,22 +98,34 @@ impl Population {
                 } else {
                     raw
                 };
-                source.fault(place.get(), format!("type {:?}: {cause}", kind.name))
+                text.fault(place.get(), format!("type {:?}: {cause}", kind.name))
             };
-            let (graph, details) = source.parts(kind, &actions)?;
+            let (graph, mut details) = text.parts(kind, &actions)?;
+            details.counted |= version == 1 && version1::is_counted(&graph);
             let model = Model::with_details(graph, details, &actions).map_err(here)?;
-            let loaded = BehaviorType { name: kind.name.clone(), weight: kind.weight, model };
+            let loaded = BehaviorType {
+                name: kind.name.clone(),
+                weight: kind.weight,
+                model,
+                cluster: kind.cluster,
+            };
             loaded.check(&types).map_err(here)?;
             types.push(loaded);
         }
-        Ok(Self::new(&actions, types)?.with_classifier(file.classifier).with_reading(file.reading))
+        let population = Self::new(&actions, types)?;
+        if let (1, Some(stored)) = (version, file.classifier) {
+            return version1::migrate(population, text.parse(stored.get())?);
+        }
+        let File { placed_by, reading, origin, .. } = file;
+        let classifier = file.classifier.map(RawValue::to_owned);
+        Ok(population.with_provenance(Provenance { placed_by, reading, origin, classifier }))
     }
 }
 
 /// The file's text. Parts are parsed from slices of it, so each knows its line.
-struct Source<'a>(&'a str);
+struct Text<'a>(&'a str);
 
-impl<'a> Source<'a> {
+impl<'a> Text<'a> {
     fn line_of(&self, part: &str) -> usize {
         let offset = part.as_ptr() as usize - self.0.as_ptr() as usize;
         1 + self.0[..offset].matches('\n').count()
@@ -129,6 +158,8 @@ impl<'a> Source<'a> {
                 .ok_or_else(|| fault(raw, &format!("unknown action {name:?}; {advice}")))
         };
         let mut details = Details {
+            counted: kind.counted,
+            individuals: kind.individuals,
             ending: kind.ending.clone(),
             rules_until: kind.rules_until,
             ..Details::default()
@@ -138,12 +169,14 @@ impl<'a> Source<'a> {
             let NamedEdge { from, to, weight, mut waits } = self.parse(raw.get())?;
             let [from, to] = [from, to].map(|name| name.map_or(Ok(None), |name| node(raw, &name)));
             let (from, to) = (from?, to?);
-            waits.iter_mut().for_each(|waits| waits.0.sort_by(|a, b| a.0.total_cmp(&b.0)));
+            if let Some(waits) = &mut waits {
+                waits.0.sort_by(|a, b| a.0.total_cmp(&b.0));
+            }
             check_weight(weight).map_err(|error| fault(raw, &error))?;
             if !seen.insert((from, to)) {
                 return Err(fault(
                     raw,
-                    &format!("{} is listed twice; keep one", actions.arrow(from, to)),
+                    &format!("{} is listed twice; keep one", actions.arrow(from.into(), to.into())),
                 ));
             }
             match (from.zip(to), waits) {
@@ -151,14 +184,9 @@ impl<'a> Source<'a> {
                 (Some(edge), Some(waits)) if waits.is_valid() => {
                     details.waits.extend((weight > 0.0).then_some((edge, waits)))
                 }
-                _ => {
-                    return Err(fault(
-                        raw,
-                        &"waits lie between two actions, and are pairs of seconds (0 to 2e10) and weight (0 to 1e100)",
-                    ));
-                }
+                _ => return Err(fault(raw, &ModelFault::Waits)),
             }
-            edges.push(Edge { from, to, weight });
+            edges.push(Edge { from: from.into(), to: to.into(), weight });
         }
         for raw in &kind.inputs {
             let input: Input = self.parse(raw.get())?;

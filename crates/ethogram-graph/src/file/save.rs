@@ -5,14 +5,21 @@ use serde_json::value::RawValue;
 
 use super::FORMAT_VERSION;
 use super::layout::Layout;
-use crate::{Actions, BehaviorType, Decision, Edge, Ending, Input, Population, Waits};
+use crate::{
+    Actions, BehaviorType, Decision, Edge, Ending, Individuals, Input, PlacedBy, Population,
+    Provenance, Waits,
+};
 
 #[derive(Serialize)]
 struct File<'a> {
     format_version: u64,
+    placed_by: PlacedBy,
     #[serde(skip_serializing_if = "Option::is_none")]
     reading: Option<&'a serde_json::Value>,
     types: Vec<Type<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a RawValue>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     classifier: Option<&'a RawValue>,
 }
 
@@ -20,6 +27,10 @@ struct File<'a> {
 struct Type<'a> {
     name: &'a str,
     weight: f64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    cluster: Option<u32>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    counted: bool,
     actions: Vec<&'a str>,
     edges: Vec<NamedEdge<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -30,6 +41,8 @@ struct Type<'a> {
     inputs: &'a [Input],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     ending: &'a [Ending],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    individuals: Option<Individuals>,
 }
 
 #[derive(Serialize)]
@@ -45,11 +58,14 @@ impl Population {
     /// Writes `model.json`. Give it a buffered writer.
     pub fn write_json(&self, mut out: impl Write) -> io::Result<()> {
         let types = self.types().iter().map(|kind| named(kind, self.actions())).collect();
+        let Provenance { placed_by, reading, origin, classifier } = self.provenance();
         let file = File {
             format_version: FORMAT_VERSION,
-            reading: self.reading(),
+            placed_by: *placed_by,
+            reading: reading.as_ref(),
             types,
-            classifier: self.classifier(),
+            origin: origin.as_deref(),
+            classifier: classifier.as_deref(),
         };
         file.serialize(&mut serde_json::Serializer::with_formatter(&mut out, Layout::default()))?;
         out.write_all(b"\n")
@@ -81,11 +97,14 @@ fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
     Type {
         name: &kind.name,
         weight: kind.weight,
+        cluster: kind.cluster,
+        counted: details.counted,
         actions: names.into_iter().collect(),
         edges: graph.edges().iter().map(edge).collect(),
         decisions: &details.decisions,
         rules_until: details.rules_until,
         inputs: &details.inputs,
         ending: &details.ending,
+        individuals: Some(details.individuals).filter(|own| *own != Individuals::default()),
     }
 }

@@ -15,7 +15,7 @@ pub struct Decision {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rounds: Option<Rounds>,
     /// The node's edges when the rules were counted. If an edge has been edited since, every rule
-    /// follows the edit in proportion. Empty for rules that stand as written.
+    /// follows the edit in proportion. Empty for rules that stand as stated.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub baseline: Vec<Next>,
     /// The first rule whose conditions all hold is followed; if none does, the node's edges are.
@@ -64,6 +64,15 @@ pub struct Rule {
     pub when: Vec<Condition>,
     /// Each must be an edge of the node.
     pub next: Vec<Next>,
+}
+
+/// A rule, by its position in its model.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct RuleId {
+    /// Among the model's decision points.
+    pub decision: usize,
+    /// Among that one's rules.
+    pub rule: usize,
 }
 
 /// A destination and its weight against the others of its list.
@@ -123,41 +132,13 @@ pub enum Condition {
 impl Condition {
     /// How many actions before the current one a rule can look at.
     pub const FARTHEST_BACK: usize = 3;
-}
 
-/// Something outside the agent that its decisions depend on, and how it was seen to vary.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Input {
-    /// The name of its column in a log.
-    pub name: String,
-    /// Whether its values are numbers that rules compare by size.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub numeric: bool,
-    /// Values with their weights. One is drawn at the start, unless the caller supplies it.
-    pub values: Vec<(String, f64)>,
-    /// Actions with the chance that the value is drawn again when they are taken.
-    #[serde(default)]
-    pub changes_at: Vec<(String, f64)>,
-}
-
-impl Input {
-    /// The number that rules see for a value: itself if the input is numeric, or else its position
-    /// in `values`, in another letter case if need be. Anything else is below all of them, and meets no condition.
-    ///
-    /// Where `values` has a missing one, a number below all the others counts as the lowest of them,
-    /// so that it is not taken for missing.
-    pub fn level(&self, value: &str) -> f64 {
-        let parse = |value: &str| value.parse().ok().filter(|number: &f64| number.is_finite());
-        let known = || self.values.iter().map(|(known, _)| parse(known));
-        let lowest =
-            || known().flatten().reduce(f64::min).filter(|_| known().any(|known| known.is_none()));
-        let number = || parse(value).map(|number| number.max(lowest().unwrap_or(number)));
-        let texts = || self.values.iter().map(|(known, _)| known);
-        let loosely = || texts().position(|known| known.eq_ignore_ascii_case(value));
-        let position =
-            || texts().position(|known| known == value).or_else(loosely).map(|index| index as f64);
-        if self.numeric { number() } else { position() }.unwrap_or(f64::NEG_INFINITY)
+    /// The input that it asks about, if any.
+    pub fn input(&self) -> Option<&str> {
+        match self {
+            Self::InputIs { input, .. } | Self::InputAtLeast { input, .. } => Some(input),
+            _ => None,
+        }
     }
 }
 
@@ -169,11 +150,4 @@ pub struct Ending {
     pub steps_at_least: u32,
     /// What the weight of the edge to the end is multiplied by.
     pub factor: f64,
-}
-
-#[test]
-fn a_number_below_all_that_were_seen_is_not_taken_for_a_missing_one() {
-    let values = ["", "10", "20"].map(|value| (value.to_owned(), 1.0)).to_vec();
-    let input = Input { name: "age".into(), numeric: true, values, changes_at: Vec::new() };
-    assert_eq!(["", "3", "15"].map(|value| input.level(value)), [f64::NEG_INFINITY, 10.0, 15.0]);
 }

@@ -1,21 +1,23 @@
 //! A model: a graph, its decision points and its timing.
 
+mod check;
 mod compile;
 mod decision;
-mod memory;
+mod input;
 mod program;
-mod sentences;
 mod waits;
 
 use std::collections::BTreeMap;
 
-pub use decision::{Condition, Decision, Ending, Input, Next, Rounds, Rule};
-pub use memory::Context;
-pub(crate) use memory::Memory;
-pub(crate) use program::{Program, Row};
-pub use waits::Waits;
+use serde::{Deserialize, Serialize};
 
-use crate::{ActionId, Actions, Agent, Error, Graph, Node, Observations};
+pub use check::{ModelFault, RuleFault};
+pub use decision::{Condition, Decision, Ending, Next, Rounds, Rule, RuleId};
+pub use input::{Context, Input, Levels};
+pub(crate) use program::{Cycle, Program, Row};
+pub use waits::{Ranks, Waits};
+
+use crate::{ActionId, Actions, Agent, Error, Graph, History, Source, Target};
 
 /// How one type behaves: a graph with its decision points, which an [`Agent`] can follow from the
 /// start to the end.
@@ -26,12 +28,15 @@ pub struct Model {
     pub(crate) program: Program,
 }
 
-/// What a model knows beyond its graph. The default is a plain graph.
+/// What a model knows beyond its graph. The default is a plain graph of stated chances.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Details {
+    /// Whether the weights are counts from a log. Scores then doubt a small count. Otherwise the
+    /// weights are taken as stated.
+    pub counted: bool,
     /// At most one for each node.
     pub decisions: Vec<Decision>,
-    /// The outside inputs that rules ask about.
+    /// The outside inputs that rules ask about, or that shift the type's share.
     pub inputs: Vec<Input>,
     /// How the chance of ending changes along an observation, in order of step.
     pub ending: Vec<Ending>,
@@ -40,6 +45,17 @@ pub struct Details {
     pub rules_until: Option<u32>,
     /// How long each transition between two actions takes.
     pub waits: BTreeMap<(ActionId, ActionId), Waits>,
+    /// How one case differs from the next.
+    pub individuals: Individuals,
+}
+
+/// How the cases of one type differ from each other. By default they do not.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Individuals {
+    /// The correlation between two waits of one case, from 0 to 1. At 1, a case that is slow once
+    /// is slow throughout.
+    pub pace: f64,
 }
 
 /// One transition of a sequence, as a model sees it.
@@ -48,12 +64,18 @@ pub struct Details {
 pub struct Transition {
     /// The number of actions done.
     pub steps: usize,
-    /// What came next.
-    pub to: Node,
-    /// The positions of the decision point and the rule that applied, if any did.
-    pub rule: Option<(usize, usize)>,
+    /// The rule that applied, if any did.
+    pub rule: Option<RuleId>,
     /// The chance of ending here, before [`Details::ending`].
     pub end_chance: f64,
+}
+
+/// Follows the cases of a log through a model: see [`Model::tracer`].
+#[derive(Clone, Debug)]
+pub struct Tracer<'a> {
+    program: &'a Program,
+    context: &'a Context<'a>,
+    history: History,
 }
 
 impl Model {
@@ -64,8 +86,23 @@ impl Model {
 
     /// A graph with its details. The end must also be within reach under the rules.
     pub fn with_details(graph: Graph, details: Details, actions: &Actions) -> Result<Self, Error> {
+        check::graph(&graph, actions)?;
+        check::details(&details)?;
         let program = compile::compile(&graph, &details, actions)?;
         Ok(Self { graph, details, program })
+    }
+
+    /// The same model with other odds of ending, and other differences between its cases.
+    pub fn with_variation(
+        mut self,
+        ending: Vec<Ending>,
+        individuals: Individuals,
+    ) -> Result<Self, Error> {
+        self.program.ending.clone_from(&ending);
+        self.details.ending = ending;
+        self.details.individuals = individuals;
+        check::details(&self.details)?;
+        Ok(self)
     }
 
     /// The model's graph: all of its transitions, whatever decides between them.
@@ -91,8 +128,8 @@ impl Model {
         let mut decisions: Vec<Decision> =
             self.details.decisions.iter().zip(&self.program.cycles).map(emptied).collect();
         for row in &self.program.rows {
-            let Some((decision, rule)) = row.rule else { continue };
-            let next = self.program.successors(row).map(|(to, chance, _)| Next {
+            let Some(RuleId { decision, rule }) = row.rule else { continue };
+            let next = self.program.successors(row).map(|(to, chance)| Next {
                 to: actions.node_name(to).map(str::to_owned),
                 weight: chance * row.total,
             });
@@ -110,8 +147,15 @@ impl Model {
     }
 
     /// How long a transition takes, if that is known.
-    pub fn waits(&self, from: Node, to: Node) -> Option<&Waits> {
-        self.details.waits.get(&(from?, to?))
+    pub fn waits(&self, from: impl Into<Source>, to: impl Into<Target>) -> Option<&Waits> {
+        self.details.waits.get(&(from.into().action()?, to.into().action()?))
+    }
+
+    /// What the type's weight is multiplied by for a case that starts with this value of an input.
+    pub fn shift(&self, input: &str, value: &str) -> f64 {
+        let mut inputs = self.details.inputs.iter().zip(&self.program.inputs);
+        let found = inputs.find(|(known, _)| known.name == input);
+        found.map_or(1.0, |(_, input)| input.shift(input.levels.of(value)))
     }
 
     /// An agent at the start of this model.
@@ -119,53 +163,50 @@ impl Model {
         Agent::new(self)
     }
 
-    /// The values of this model's inputs in some observations, matched by name.
-    pub fn context<'a>(&self, observations: &'a Observations) -> Context<'a> {
-        Context::new(&self.details.inputs, observations)
+    /// Follows cases through this model. `context` must be made from its [inputs](Details::inputs).
+    pub fn tracer<'a>(&'a self, context: &'a Context) -> Tracer<'a> {
+        Tracer { program: &self.program, context, history: self.program.questionnaire.history() }
     }
 
-    /// Follows a sequence and tells of each transition. Its first event is row `first_event` of
-    /// the context.
-    pub fn trace(
+    /// The same model over other ids, which each of its actions has.
+    pub(crate) fn renumbered(
         &self,
-        sequence: &[ActionId],
-        context: &Context,
+        ids: &[Option<ActionId>],
+        actions: &Actions,
+    ) -> Result<Self, Error> {
+        let waits = self.details.waits.iter().filter_map(|(&(from, to), waits)| {
+            let edge = (ids.get(from.index())?.as_ref()?, ids.get(to.index())?.as_ref()?);
+            (self.graph.weight(from, to) > 0.0).then(|| ((*edge.0, *edge.1), waits.clone()))
+        });
+        let details = Details { waits: waits.collect(), ..self.details.clone() };
+        Self::with_details(self.graph.renumbered(ids), details, actions)
+    }
+}
+
+impl Tracer<'_> {
+    /// Tells of each transition of a case, the one after its last event included. `None` among the
+    /// actions is an unknown one, and `first_event` is the case's first row in the context.
+    pub fn trace(
+        &mut self,
+        actions: impl ExactSizeIterator<Item = Option<ActionId>>,
         first_event: usize,
         mut visit: impl FnMut(Transition),
     ) {
-        let (program, mut memory) = (&self.program, Memory::new(&self.program));
-        let mut state = Some(0);
-        for (steps, (from, to)) in crate::transitions(sequence).enumerate() {
-            memory.observe(context, first_event + steps.saturating_sub(1));
-            if steps > 0 {
-                state = program.state_of(from);
-                memory.record(program, from, state);
-            }
-            let row = state.map(|state| &program.rows[program.row_for(state, &memory)]);
-            visit(Transition {
-                steps,
-                to,
-                rule: row.and_then(|row| row.rule),
-                end_chance: row.map_or(0.0, |row| row.end_chance),
-            });
-        }
-    }
-
-    pub(crate) fn renumbered(&self, ids: &[ActionId], actions: &Actions) -> Result<Self, Error> {
-        let used = |&(&(from, to), _): &(&(ActionId, ActionId), &Waits)| {
-            self.graph.weight(Some(from), Some(to)) > 0.0
+        let program = self.program;
+        let mut steps = 0;
+        let mut tell = |state: Option<crate::State>, history: &History| {
+            let row = state.map(|state| &program.rows[program.row_for(state, history)]);
+            let end_chance = row.map_or(0.0, |row| row.end_chance);
+            visit(Transition { steps, rule: row.and_then(|row| row.rule), end_chance });
+            steps += 1;
         };
-        let waits = self
-            .details
-            .waits
-            .iter()
-            .filter(used)
-            .map(|((from, to), waits)| ((ids[from.index()], ids[to.index()]), waits.clone()));
-        Self::with_details(
-            self.graph.renumbered(ids),
-            Details { waits: waits.collect(), ..self.details.clone() },
-            actions,
-        )
+        self.context.begin(&mut self.history, first_event..first_event + actions.len());
+        tell(Some(crate::State::START), &self.history);
+        for (event, action) in (first_event..).zip(actions) {
+            let state = program.questionnaire.record(&mut self.history, action);
+            self.context.observe(&mut self.history, event);
+            tell(state, &self.history);
+        }
     }
 }
 

@@ -2,46 +2,41 @@
 
 use std::ops::Range;
 
-use foldhash::HashMap;
+use super::{Ending, Input, Levels, RuleId};
+use crate::{ActionId, History, Probe, Questionnaire, Source, State, Target};
 
-use super::memory::{Memory, STEPS};
-use super::{Ending, Input};
-use crate::{ActionId, Node};
-
-/// State 0 is the start, and row `i` is the plain distribution of state `i`. Rules' rows follow.
+/// Row `i` is the plain distribution of state `i`. The rules' rows follow.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Program {
-    pub(crate) states: Vec<State>,
+    pub(crate) questionnaire: Questionnaire,
+    /// One for each state.
+    pub(crate) nodes: Vec<Node>,
     pub(crate) rows: Vec<Row>,
     /// The successors of all rows, other than the end.
     pub(crate) slots: Vec<Slot>,
-    /// For each decision point, the register that counts its rounds, if they can be set.
-    pub(crate) cycles: Vec<Option<usize>>,
+    /// For each decision point, its cycle, if the rounds can be set.
+    pub(crate) cycles: Vec<Option<Cycle>>,
+    pub(crate) inputs: Vec<InputTable>,
     pub(super) tests: Vec<Test>,
-    pub(super) state_of_action: HashMap<ActionId, u32>,
-    pub(super) registers: usize,
     pub(super) ending: Vec<Ending>,
     pub(super) rules_until: f64,
-    /// For each input, its levels with their cumulative shares.
-    pub(crate) input_draws: Vec<Vec<(f64, f64)>>,
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct State {
-    pub(crate) node: Node,
+pub(crate) struct Node {
+    pub(crate) source: Source,
     pub(crate) decision: Option<usize>,
-    pub(super) entry: Option<Target>,
-    /// The counters that arriving here changes, as `register * kept + added`.
-    pub(super) updates: Vec<Update>,
+    pub(super) entry: Option<Branch>,
     /// The inputs that arriving here may change, with the chance that it does.
     pub(crate) redraws: Vec<(usize, f64)>,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Update {
-    pub(super) register: usize,
-    pub(super) kept: f64,
-    pub(super) added: f64,
+pub(crate) struct Cycle {
+    /// The rounds done.
+    pub(crate) rounds: Probe,
+    /// The most rounds that any of its rules asks about.
+    pub(crate) most_asked: f64,
 }
 
 /// A distribution over what comes next.
@@ -53,8 +48,8 @@ pub(crate) struct Row {
     pub(crate) total: f64,
     /// Whether those are counts, and not someone's stated chances.
     pub(crate) counted: bool,
-    pub(crate) state: u32,
-    pub(super) rule: Option<(usize, usize)>,
+    pub(crate) state: State,
+    pub(crate) rule: Option<RuleId>,
     /// In a cycle: the rows of only its successors that leave, and of only those that go again.
     pub(crate) parts: [Option<u32>; 2],
 }
@@ -65,23 +60,28 @@ pub(crate) struct Slot {
     /// Out of 2³²: below it the slot's own successor is taken, and otherwise its alias.
     pub(crate) threshold: u32,
     /// Actions with their states: its own, and the alias.
-    pub(crate) outcomes: [(ActionId, u32); 2],
+    pub(crate) outcomes: [(ActionId, State); 2],
     /// The chance of its own successor.
     pub(crate) chance: f64,
 }
 
-/// Every condition comes down to a register within bounds.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Test {
-    pub(super) register: usize,
+/// Every condition comes down to an answer within bounds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Bounds {
+    pub(super) probe: Probe,
     pub(super) low: f64,
     pub(super) high: f64,
-    /// Where to go if it fails, and if it holds.
-    pub(super) targets: [Target; 2],
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Target {
+pub(super) struct Test {
+    pub(super) bounds: Bounds,
+    /// Where to go if it fails, and if it holds.
+    pub(super) branches: [Branch; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Branch {
     Test(u32),
     Row(u32),
 }
@@ -90,54 +90,90 @@ impl Program {
     /// Whether nothing but the current action matters.
     #[inline]
     pub(crate) fn is_plain(&self) -> bool {
-        self.cycles.is_empty() && self.ending.is_empty()
+        self.cycles.is_empty() && self.ending.is_empty() && self.inputs.is_empty()
     }
 
-    pub(crate) fn state_of(&self, node: Node) -> Option<u32> {
-        node.map_or(Some(0), |action| self.state_of_action.get(&action).copied())
-    }
-
-    /// What follows a row, each with its chance and the state that it leads to.
-    pub(crate) fn successors(
-        &self,
-        row: &Row,
-    ) -> impl Iterator<Item = (Node, f64, Option<u32>)> + use<'_> {
+    /// What follows a row, each with its chance.
+    pub(crate) fn successors(&self, row: &Row) -> impl Iterator<Item = (Target, f64)> + use<'_> {
         let slots = self.slots[row.slots.start as usize..row.slots.end as usize].iter();
-        let actions =
-            slots.map(|slot| (Some(slot.outcomes[0].0), slot.chance, Some(slot.outcomes[0].1)));
-        actions.chain((row.end_chance > 0.0).then_some((None, row.end_chance, None)))
+        let actions = slots.map(|slot| (Target::Action(slot.outcomes[0].0), slot.chance));
+        actions.chain((row.end_chance > 0.0).then_some((Target::End, row.end_chance)))
     }
 
     /// The row that decides what follows a state.
     #[inline]
-    pub(crate) fn row_for(&self, state: u32, memory: &Memory) -> usize {
-        let Some(mut target) = self.states[state as usize]
-            .entry
-            .filter(|_| memory.registers[STEPS] < self.rules_until)
-        else {
-            return state as usize;
+    pub(crate) fn row_for(&self, state: State, history: &History) -> usize {
+        let entry = self.nodes[state.index()].entry;
+        let Some(mut branch) = entry.filter(|_| history.steps() < self.rules_until) else {
+            return state.index();
         };
         loop {
-            let test = match target {
-                Target::Row(row) => return row as usize,
-                Target::Test(test) => &self.tests[test as usize],
+            let Test { bounds, branches } = match branch {
+                Branch::Row(row) => return row as usize,
+                Branch::Test(test) => &self.tests[test as usize],
             };
-            let value = memory.registers[test.register];
+            let answer = history.answer(bounds.probe);
             // An input that the log does not have leaves the choice to the plain graph.
-            if value.is_nan() {
-                return state as usize;
+            if answer.is_nan() {
+                return state.index();
             }
-            target = test.targets[usize::from((test.low <= value) & (value <= test.high))];
+            branch = branches[usize::from((bounds.low <= answer) & (answer <= bounds.high))];
         }
     }
 
-    pub(super) fn draws_of(input: &Input) -> Vec<(f64, f64)> {
-        let (total, mut passed) = (input.values.iter().map(|(_, weight)| weight).sum::<f64>(), 0.0);
-        let filled = input.values.iter().filter(|(_, weight)| *weight > 0.0);
-        let draw = |(value, weight): &(String, f64)| {
+    /// What the weight of the end is multiplied by.
+    #[inline]
+    pub(crate) fn end_factor(&self, history: &History) -> f64 {
+        let steps = history.steps() as u32;
+        let reached = self.ending.partition_point(|ending| ending.steps_at_least <= steps);
+        reached.checked_sub(1).map_or(1.0, |last| self.ending[last].factor)
+    }
+}
+
+/// An input's values as levels.
+#[derive(Clone, Debug)]
+pub(crate) struct InputTable {
+    pub(crate) levels: Levels,
+    /// Its level until it is first drawn, if that is not at the start.
+    pub(crate) at_start: Option<f64>,
+    /// Levels with their cumulative shares.
+    draws: Vec<(f64, f64)>,
+    /// Levels in order, with their factors.
+    shifts: Vec<(f64, f64)>,
+    numeric: bool,
+}
+
+impl InputTable {
+    pub(super) fn new(input: &Input) -> Self {
+        let levels = Levels::new(input);
+        let total: f64 = input.values.iter().map(|(_, weight)| weight).sum();
+        let mut draws = Vec::new();
+        let mut passed = 0.0;
+        for (value, weight) in input.values.iter().filter(|(_, weight)| *weight > 0.0) {
             passed += weight;
-            (input.level(value), passed / total)
+            draws.push((levels.of(value), passed / total));
+        }
+        let mut shifts: Vec<_> =
+            input.shifts.iter().map(|(value, factor)| (levels.of(value), *factor)).collect();
+        shifts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let at_start = input.starts_missing.then(|| levels.of(""));
+        Self { levels, at_start, draws, shifts, numeric: input.numeric }
+    }
+
+    /// The level that this share of the draws lies below.
+    pub(crate) fn level_at(&self, share: f64) -> f64 {
+        let place = self.draws.partition_point(|&(_, passed)| passed <= share);
+        self.draws[place.min(self.draws.len() - 1)].0
+    }
+
+    /// The factor on the type's weight. A number below all ranges is in the lowest.
+    pub(crate) fn shift(&self, level: f64) -> f64 {
+        let found = if self.numeric && level.is_finite() {
+            let ranges = || self.shifts.iter().filter(|(lowest, _)| lowest.is_finite());
+            ranges().rfind(|&&(lowest, _)| lowest <= level).or(ranges().next())
+        } else {
+            self.shifts.iter().find(|&&(known, _)| known == level)
         };
-        filled.map(draw).collect()
+        found.map_or(1.0, |&(_, factor)| factor)
     }
 }

@@ -12,9 +12,10 @@ impl Waits {
     const BINS_A_DOUBLING: f64 = 4.0;
 
     /// The bin of a wait. Waits of no time, or less, have one of their own.
+    #[inline]
     pub fn bin(seconds: f64) -> i16 {
         if seconds > 0.0 {
-            (seconds.log2() * Self::BINS_A_DOUBLING).round() as i16
+            (seconds.clamp(1e-10, 1e12).log2() * Self::BINS_A_DOUBLING).round() as i16
         } else {
             i16::MIN
         }
@@ -37,30 +38,73 @@ impl Waits {
         reached.or(last).map(|&(seconds, _)| seconds)
     }
 
-    /// A random wait in seconds; 0 if there are none.
-    pub fn draw(&self, rng: &mut impl Rng) -> f64 {
-        self.quantile(rng.random()).unwrap_or(0.0)
-            * ((rng.random::<f64>() - 0.5) / Self::BINS_A_DOUBLING).exp2()
+    /// A wait in seconds from the bin that holds this quantile; 0 if there are none.
+    pub(crate) fn draw(&self, quantile: f64, rng: &mut impl Rng) -> f64 {
+        let within_bin = (rng.random::<f64>() - 0.5) / Self::BINS_A_DOUBLING;
+        self.quantile(quantile).unwrap_or(0.0) * libm::exp2(within_bin)
     }
 
-    /// A wait as people say it: `45 s`, `12 min`, `3.5 days`.
-    pub fn words(seconds: f64) -> String {
-        let (count, unit) = match seconds {
-            172_800.0.. => (seconds / 86_400.0, "days"),
-            7200.0.. => (seconds / 3600.0, "h"),
-            120.0.. => (seconds / 60.0, "min"),
-            1.0.. | 0.0 => (seconds, "s"),
-            _ => (seconds * 1000.0, "ms"),
-        };
-        format!(
-            "{} {unit}",
-            if count < 10.0 { (count * 10.0).round() / 10.0 } else { count.round() }
-        )
+    /// Whether a wait from the bin around `seconds` could be longer than a silence.
+    pub(crate) fn outlasts(seconds: f64, silence: f64) -> bool {
+        seconds * (0.5 / Self::BINS_A_DOUBLING).exp2() > silence
+    }
+
+    /// The share of the waits that could be longer than a silence.
+    pub(crate) fn share_outlasting(&self, silence: f64) -> f64 {
+        let total = |pairs: &[(f64, f64)]| pairs.iter().map(|(_, weight)| weight).sum::<f64>();
+        let shorter = self.0.partition_point(|&(seconds, _)| !Self::outlasts(seconds, silence));
+        let longer = total(&self.0[shorter..]);
+        if longer > 0.0 { longer / total(&self.0) } else { 0.0 }
     }
 
     pub(crate) fn is_valid(&self) -> bool {
         self.0.iter().all(|(seconds, weight)| {
             (0.0..=2e10).contains(seconds) && (0.0..=1e100).contains(weight)
         })
+    }
+}
+
+/// Tells how long a wait is against some others, on a scale with mean 0 and variance up to 1.
+/// Ranks are used since waits on different edges can be of any size and shape.
+#[derive(Clone, Debug)]
+pub struct Ranks {
+    first_bin: i16,
+    /// For waits of no time, then those below the first bin, each bin, and those past the last.
+    ranks: Vec<f32>,
+}
+
+impl Ranks {
+    /// Ranks against these waits, which need not be in order.
+    pub fn new(waits: &Waits) -> Self {
+        let bins = || waits.0.iter().map(|&(seconds, weight)| (Waits::bin(seconds), weight));
+        let timed = || bins().map(|(bin, _)| bin).filter(|&bin| bin > i16::MIN);
+        let first_bin = timed().min().unwrap_or(0);
+        let span = (timed().max().unwrap_or(0) - first_bin) as usize;
+        let mut ranks = Self { first_bin, ranks: vec![0.0; span + 4] };
+        let mut weights = vec![0.0; ranks.ranks.len()];
+        for (bin, weight) in bins() {
+            weights[ranks.position(bin)] += weight;
+        }
+        let total = weights.iter().sum::<f64>().max(f64::MIN_POSITIVE);
+        let mut below = 0.0;
+        for (rank, weight) in ranks.ranks.iter_mut().zip(weights) {
+            *rank = (((below + weight / 2.0) / total - 0.5) * 12f64.sqrt()) as f32;
+            below += weight;
+        }
+        ranks
+    }
+
+    #[inline]
+    fn position(&self, bin: i16) -> usize {
+        if bin == i16::MIN {
+            return 0;
+        }
+        ((bin - self.first_bin + 2).max(1) as usize).min(self.ranks.len() - 1)
+    }
+
+    /// The rank of a wait.
+    #[inline]
+    pub fn of(&self, seconds: f64) -> f64 {
+        self.ranks[self.position(Waits::bin(seconds))].into()
     }
 }

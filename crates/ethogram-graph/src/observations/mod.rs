@@ -76,7 +76,7 @@ impl Observations {
             lengths.push((names.len() - before) as u32);
         }
         let column = Column::new("action", names.iter());
-        let ids = Texts::numbered(lengths.len());
+        let ids = Texts::numbered(1..=lengths.len());
         Self::from_events(column.values(), column.codes().to_vec(), &lengths, ids)
     }
 

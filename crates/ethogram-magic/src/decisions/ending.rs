@@ -1,9 +1,9 @@
 //! How the chance of ending changes along an observation. All nodes share it, so it shows even
 //! where no single node is left often enough to tell.
 
-use ethogram_graph::{Context, Ending, Model};
+use ethogram_graph::{Context, Ending, Model, Observations, Target};
 
-use super::Member;
+use crate::members::Member;
 
 /// The steps at which an observation might have ended or not, pooled by its chance of doing so.
 #[derive(Clone, Default)]
@@ -19,17 +19,20 @@ const LEVELS: f64 = 16.0;
 
 /// The factors under which the model would end as often as the sample does, in each stretch of
 /// steps. Neighboring stretches are joined unless the evidence parts them.
-pub(super) fn find(model: &Model, context: &Context, sample: &[Member]) -> Vec<Ending> {
+pub(crate) fn ending(model: &Model, observations: &Observations, sample: &[Member]) -> Vec<Ending> {
     const PRICE: f64 = 3.0;
     const PRICE_OF_ANY: f64 = 8.0;
+    let ended = sample.iter().filter(|member| member.sequel == Target::End);
     let mut lengths: Vec<(usize, u32)> =
-        sample.iter().map(|member| (member.actions.len(), member.cases)).collect();
+        ended.map(|member| (member.actions.len(), member.cases)).collect();
     lengths.sort_unstable();
     let mut stretches = stretches(&lengths);
     let mut at_risk = foldhash::HashMap::<(usize, u64), f64>::default();
+    let context = Context::new(&model.details().inputs, observations);
+    let mut tracer = model.tracer(&context);
     for member in sample {
         let mut stretch = 0;
-        model.trace(member.actions, context, member.first_event, |visit| {
+        tracer.trace(member.actions.iter().copied().map(Some), member.first_event, |visit| {
             stretch += usize::from(
                 stretches
                     .get(stretch + 1)
@@ -38,8 +41,9 @@ pub(super) fn find(model: &Model, context: &Context, sample: &[Member]) -> Vec<E
             if visit.end_chance > 0.0 && visit.end_chance < 1.0 {
                 *at_risk.entry((stretch, visit.end_chance.to_bits())).or_default() +=
                     f64::from(member.cases);
-                stretches[stretch].ends +=
-                    if visit.to.is_none() { f64::from(member.cases) } else { 0.0 };
+                if member.after(visit.steps) == Target::End {
+                    stretches[stretch].ends += f64::from(member.cases);
+                }
             }
         });
     }
@@ -65,18 +69,19 @@ pub(super) fn find(model: &Model, context: &Context, sample: &[Member]) -> Vec<E
         let later = stretches.remove(index + 1);
         stretches[index] = stretches[index].with(&later);
         gains.splice(index..=index + 1, [joint.remove(index)]);
-        (index.saturating_sub(1)..joint.len().min(index + 1))
-            .for_each(|index| joint[index] = joined(&stretches, index));
+        let neighbors = joint.iter_mut().enumerate().take(index + 1).skip(index.saturating_sub(1));
+        for (index, gain) in neighbors {
+            *gain = joined(&stretches, index);
+        }
     }
     if gains.iter().map(|gain| gain - PRICE).sum::<f64>() < PRICE_OF_ANY {
         return Vec::new();
     }
-    let rounded = |factor: f64| format!("{factor:.2e}").parse().unwrap_or(1.0);
     stretches
         .iter()
         .map(|stretch| Ending {
             steps_at_least: stretch.first_step,
-            factor: rounded(stretch.best().0),
+            factor: super::three_digits(stretch.best().0),
         })
         .collect()
 }
@@ -85,7 +90,8 @@ pub(super) fn find(model: &Model, context: &Context, sample: &[Member]) -> Vec<E
 fn stretches(sorted_lengths: &[(usize, u32)]) -> Vec<Stretch> {
     let enough =
         (sorted_lengths.iter().map(|&(_, cases)| f64::from(cases)).sum::<f64>() / 40.0).max(3.0);
-    let (mut firsts, mut ends) = (vec![1], f64::MAX);
+    let mut firsts = vec![1];
+    let mut ends = f64::MAX;
     for same in sorted_lengths.chunk_by(|a, b| a.0 == b.0) {
         if ends >= enough {
             firsts.push(same[0].0 as u32);
@@ -100,10 +106,9 @@ fn stretches(sorted_lengths: &[(usize, u32)]) -> Vec<Stretch> {
 impl Stretch {
     fn with(&self, later: &Self) -> Self {
         let mut joined = Self { ends: self.ends + later.ends, ..self.clone() };
-        later
-            .at_risk
-            .iter()
-            .for_each(|(&level, cases)| *joined.at_risk.entry(level).or_default() += cases);
+        for (&level, cases) in &later.at_risk {
+            *joined.at_risk.entry(level).or_default() += cases;
+        }
         joined
     }
 

@@ -1,19 +1,24 @@
 //! What a tree may ask at a node, and the answers at each step of a sample.
 
-use ethogram_graph::{ActionId, Actions, Condition, Graph, Node, node_index, transitions};
-use foldhash::HashMap;
+use ethogram_graph::{
+    ActionId, Actions, Column, Condition, Context, Edge, Graph, History, Input, Observations,
+    Probe, Question, Questionnaire, Source, State, Target,
+};
 
-use super::Member;
-use super::inputs::Observed;
+use crate::inputs::MOST_VALUES;
+use crate::members::Member;
 
-/// An answer is one of this many buckets.
+/// While a split is sought, an answer is one of this many buckets.
 pub(super) const BUCKETS: usize = 64;
-/// While a split is sought, a node's rarer successors count as one.
+/// And a node's rarer successors count as one.
 pub(super) const OUTCOMES: usize = 32;
+/// A node that is left less often than this is not asked about.
+pub(super) const FEWEST_STEPS: f32 = 8.0;
 
 /// The counts at which buckets begin: every one at first, and then about a tenth apart.
-const LIMITS: [u32; BUCKETS] = {
-    let (mut limits, mut bucket) = ([0; BUCKETS], 1);
+const LIMITS: [u16; BUCKETS] = {
+    let mut limits = [0; BUCKETS];
+    let mut bucket = 1;
     while bucket < BUCKETS {
         let before = limits[bucket - 1];
         limits[bucket] = before + if before < 20 { 1 } else { before / 9 };
@@ -22,35 +27,35 @@ const LIMITS: [u32; BUCKETS] = {
     limits
 };
 
+/// A question that can be put at any node.
 #[derive(Clone, Copy)]
-enum Question {
-    Input(usize),
-    Before(usize),
-    /// How often the current action was done since a landmark, or since the start.
-    Rounds(Option<usize>),
-    Repeats,
-    Total(usize),
-    Steps,
+enum Candidate {
+    Anywhere(Question),
+    /// How often the node's own action was done since another, or since the start.
+    Rounds(Source),
 }
 
 pub(super) struct Questions<'a> {
-    pub(super) actions: &'a Actions,
+    observations: &'a Observations,
     graph: &'a Graph,
-    inputs: &'a [Observed<'a>],
-    /// The commonest actions, which are the only ones counted or counted from.
-    landmarks: Vec<ActionId>,
+    inputs: &'a [Input],
     /// Where two split equally well, the earlier wins, so the easiest to read come first.
-    all: Vec<Question>,
+    candidates: Vec<Candidate>,
 }
 
 /// The steps that leave one node.
 pub(super) struct Answers {
-    pub(super) node: Node,
+    pub(super) node: Source,
     pub(super) steps: Vec<Step>,
-    /// For each step, a bucket for each question.
+    /// For each step and question: a count, or else the position of a value or of an earlier action.
+    pub(super) values: Vec<u16>,
+    /// The same in buckets.
     pub(super) buckets: Vec<u8>,
-    /// For each distance back, the nodes that have buckets. The others share the last.
-    earlier: [Vec<Node>; Condition::FARTHEST_BACK],
+    /// For each distance back, the nodes that have positions. The others share the last.
+    earlier: [Vec<Source>; Condition::FARTHEST_BACK],
+    /// Commonest first.
+    successors: Vec<Target>,
+    probes: Vec<Probe>,
 }
 
 #[derive(Clone, Copy)]
@@ -60,79 +65,112 @@ pub(super) struct Step {
 }
 
 impl<'a> Questions<'a> {
+    /// Only the commonest actions are counted, or counted from.
     const COUNTED: usize = 32;
     const COUNTED_FROM: usize = 16;
 
-    pub(super) fn new(graph: &'a Graph, inputs: &'a [Observed], actions: &'a Actions) -> Self {
-        let mut landmarks: Vec<ActionId> = graph.actions().collect();
-        landmarks.sort_by_cached_key(|&action| {
-            std::cmp::Reverse(
-                graph.leaving(Some(action)).iter().map(|edge| edge.weight as u64).sum::<u64>(),
-            )
-        });
-        landmarks.truncate(Self::COUNTED);
-        let all = (0..inputs.len())
-            .map(Question::Input)
-            .chain([Question::Rounds(None), Question::Repeats]);
-        let all = all.chain(
-            (0..landmarks.len().min(Self::COUNTED_FROM))
-                .map(|landmark| Question::Rounds(Some(landmark))),
+    pub(super) fn new(
+        observations: &'a Observations,
+        graph: &'a Graph,
+        inputs: &'a [Input],
+    ) -> Self {
+        let mut common: Vec<ActionId> = graph.actions().collect();
+        common.sort_by_cached_key(|&action| std::cmp::Reverse(graph.weight_leaving(action) as u64));
+        let total = |&action: &ActionId| Question::Count { action, since: Source::Start };
+
+        let mut candidates: Vec<_> =
+            (0..inputs.len()).map(Question::Input).map(Candidate::Anywhere).collect();
+        candidates
+            .extend([Candidate::Rounds(Source::Start), Candidate::Anywhere(Question::Repeats)]);
+        candidates.extend(
+            common.iter().take(Self::COUNTED_FROM).map(|&since| Candidate::Rounds(since.into())),
         );
-        let all = all
-            .chain((0..Condition::FARTHEST_BACK).map(Question::Before))
-            .chain((0..landmarks.len()).map(Question::Total));
-        Self { actions, graph, inputs, all: all.chain([Question::Steps]).collect(), landmarks }
+        let others = (1..=Condition::FARTHEST_BACK)
+            .map(Question::Before)
+            .chain(common.iter().take(Self::COUNTED).map(total))
+            .chain([Question::Steps]);
+        candidates.extend(others.map(Candidate::Anywhere));
+        Self { observations, graph, inputs, candidates }
+    }
+
+    pub(super) fn actions(&self) -> &'a Actions {
+        self.observations.actions()
     }
 
     pub(super) fn len(&self) -> usize {
-        self.all.len()
+        self.candidates.len()
     }
 
-    /// Whether a question's buckets are ordered, so that it asks "at least" instead of "is".
+    /// The number of nodes that could turn out to be decision points.
+    pub(super) fn choices(&self) -> usize {
+        self.graph.rows().filter(|row| is_choice(row)).count()
+    }
+
+    fn at(&self, node: Source, question: usize) -> Question {
+        match (self.candidates[question], node) {
+            (Candidate::Anywhere(question), _) => question,
+            (Candidate::Rounds(since), Source::Action(action)) => Question::Count { action, since },
+            (Candidate::Rounds(_), Source::Start) => Question::Steps,
+        }
+    }
+
+    /// Whether a question's answers are ordered, so that it asks "at least" instead of "is".
     pub(super) fn is_ordered(&self, question: usize) -> bool {
-        match self.all[question] {
-            Question::Input(input) => self.inputs[input].input.numeric,
-            other => !matches!(other, Question::Before(_)),
+        match self.candidates[question] {
+            Candidate::Anywhere(Question::Input(input)) => self.inputs[input].numeric,
+            Candidate::Anywhere(Question::Before(_)) => false,
+            _ => true,
+        }
+    }
+
+    /// The lowest value in a bucket.
+    pub(super) fn least(&self, question: usize, bucket: usize) -> u16 {
+        match self.candidates[question] {
+            Candidate::Anywhere(Question::Input(_) | Question::Before(_)) => bucket as u16,
+            _ => LIMITS.get(bucket).copied().unwrap_or(u16::MAX),
         }
     }
 
     /// The logarithm of how much likelier than the others a question is to matter, before any data.
     /// Among many ways on, the way in nearly always matters a little; between two it need not.
     pub(super) fn head_start(&self, question: usize, outcomes: usize) -> f64 {
-        if matches!(self.all[question], Question::Before(0)) {
-            outcomes.saturating_sub(2).min(3) as f64
-        } else {
-            0.0
+        match self.candidates[question] {
+            Candidate::Anywhere(Question::Before(1)) => outcomes.saturating_sub(2).min(3) as f64,
+            _ => 0.0,
         }
     }
 
-    /// The condition for a bucket, if it can be put in words.
+    /// The condition for a value, if it can be put in words.
     pub(super) fn condition(
         &self,
         answers: &Answers,
         question: usize,
-        bucket: u8,
+        value: u16,
     ) -> Option<Condition> {
-        let (name, at_least) =
-            (|node| self.actions.node_name(node).map(str::to_owned), LIMITS[usize::from(bucket)]);
-        Some(match self.all[question] {
-            Question::Input(input) => self.inputs[input].condition(bucket)?,
-            Question::Before(back) => Condition::Before {
-                back: back + 1,
-                action: name(*answers.earlier[back].get(usize::from(bucket))?),
+        let name = |node: Source| self.actions().node_name(node).map(str::to_owned);
+        let position = usize::from(value);
+        Some(match self.at(answers.node, question) {
+            Question::Input(input) => {
+                let Input { name, numeric, values, .. } = &self.inputs[input];
+                let (value, _) = values.get(position).filter(|_| position < MOST_VALUES)?;
+                match numeric {
+                    true => Condition::InputAtLeast {
+                        input: name.clone(),
+                        value: Column::number(value)?,
+                    },
+                    false => Condition::InputIs { input: name.clone(), value: value.clone() },
+                }
+            }
+            Question::Before(back) => {
+                Condition::Before { back, action: name(*answers.earlier[back - 1].get(position)?) }
+            }
+            Question::Count { action, since } => Condition::Count {
+                action: name(action.into())?,
+                since: name(since),
+                at_least: value.into(),
             },
-            Question::Rounds(since) => Condition::Count {
-                action: name(answers.node)?,
-                since: name(since.map(|since| self.landmarks[since])),
-                at_least,
-            },
-            Question::Repeats => Condition::RepeatsAtLeast(at_least),
-            Question::Total(landmark) => Condition::Count {
-                action: name(Some(self.landmarks[landmark]))?,
-                since: None,
-                at_least,
-            },
-            Question::Steps => Condition::StepsAtLeast(at_least),
+            Question::Repeats => Condition::RepeatsAtLeast(value.into()),
+            Question::Steps => Condition::StepsAtLeast(value.into()),
         })
     }
 
@@ -140,105 +178,124 @@ impl<'a> Questions<'a> {
     pub(super) fn answer(&self, sample: &[Member]) -> Vec<Answers> {
         /// Bounds the work when a single observation is huge.
         const LONGEST: usize = 250_000;
-        let (mut nodes, mut places) = self.nodes();
-        let bucket_of: Vec<u8> = (0..=LIMITS[BUCKETS - 1])
-            .map(|count| LIMITS.partition_point(|&limit| limit <= count) as u8 - 1)
-            .collect();
-        let bucket = |count: u32| *bucket_of.get(count as usize).unwrap_or(&(BUCKETS as u8 - 1));
-        let landmark_of: HashMap<Node, usize> =
-            self.landmarks.iter().map(|&action| Some(action)).zip(0..).collect();
-        // Steps are numbered through the whole sample, so that nothing need be cleared between members.
-        let (mut now, mut landmark_seen) = (0, [0; Self::COUNTED]);
+        let mut questionnaire = Questionnaire::new(self.graph, self.inputs.len());
+        let mut nodes = self.nodes(sample, &mut questionnaire);
+        let reader = Reader::new(self);
+        let context = Context::new(self.inputs, self.observations);
+        let mut history = questionnaire.history();
         for member in sample {
-            let (began, mut totals, mut repeats) = (now + 1, [0; Self::COUNTED], 0);
-            let mut recent: [Node; Condition::FARTHEST_BACK] = Default::default();
-            for (done, (from, to)) in transitions(member.actions).take(LONGEST).enumerate() {
-                now += 1;
-                repeats = if from == recent[0] { repeats + 1 } else { 1 };
-                if let Some(&landmark) = landmark_of.get(&from) {
-                    (totals[landmark], landmark_seen[landmark]) = (totals[landmark] + 1, now);
+            let events = member.first_event..member.first_event + member.actions.len();
+            context.begin(&mut history, events.clone());
+            let mut note = |state: Option<State>, history: &History, steps: usize| {
+                if let Some(answers) = state.and_then(|state| nodes[state.index()].as_mut()) {
+                    reader.note(answers, history, member.after(steps), member.cases);
                 }
-                if let Some(place) = places.get_mut(&node_index(from)) {
-                    let (answers, seen) =
-                        (&mut nodes[place.position], std::mem::replace(&mut place.seen, now));
-                    for (rounds, reset) in
-                        place.rounds.iter_mut().zip([0].into_iter().chain(landmark_seen))
-                    {
-                        *rounds = if seen < began.max(reset) { 1 } else { *rounds + 1 };
-                    }
-                    let mut earlier = [0; Condition::FARTHEST_BACK];
-                    for ((known, node), bucket) in
-                        answers.earlier.iter_mut().zip(recent).zip(&mut earlier)
-                    {
-                        *bucket =
-                            known.iter().position(|&other| other == node).unwrap_or(known.len())
-                                as u8;
-                        known.extend(
-                            (usize::from(*bucket) == known.len() && known.len() < BUCKETS - 1)
-                                .then_some(node),
-                        );
-                    }
-                    answers.buckets.extend(self.all.iter().map(|question| match *question {
-                        Question::Input(input) => {
-                            self.inputs[input].bucket(member.first_event + done.saturating_sub(1))
-                        }
-                        Question::Before(back) => earlier[back],
-                        Question::Rounds(since) => {
-                            bucket(place.rounds[since.map_or(0, |since| since + 1)])
-                        }
-                        Question::Repeats => bucket(repeats),
-                        Question::Total(landmark) => bucket(totals[landmark]),
-                        Question::Steps => bucket(done as u32),
-                    }));
-                    let outcome = place
-                        .successors
-                        .iter()
-                        .position(|&other| other == to)
-                        .unwrap_or(OUTCOMES - 1) as u8;
-                    answers.steps.push(Step { outcome, cases: member.cases });
-                }
-                recent.rotate_right(1);
-                recent[0] = from;
+            };
+            note(Some(State::START), &history, 0);
+            for (done, (&action, event)) in
+                member.actions.iter().zip(events).take(LONGEST).enumerate()
+            {
+                let state = questionnaire.record(&mut history, Some(action));
+                context.observe(&mut history, event);
+                note(state, &history, done + 1);
             }
         }
-        nodes
+        nodes.into_iter().flatten().collect()
     }
 
-    fn nodes(&self) -> (Vec<Answers>, HashMap<usize, Place>) {
-        const FEWEST_STEPS: f64 = 12.0;
-        let (mut nodes, mut places) = (Vec::new(), HashMap::default());
-        for row in self.graph.rows().filter(|row| {
-            row.len() > 1 && row.iter().map(|edge| edge.weight).sum::<f64>() >= FEWEST_STEPS
-        }) {
+    /// Empty answers, by state.
+    fn nodes(&self, sample: &[Member], questionnaire: &mut Questionnaire) -> Vec<Option<Answers>> {
+        let mut passes = vec![0.0; self.graph.rows().count()];
+        for member in sample {
+            let actions =
+                member.actions.iter().filter_map(|&action| questionnaire.state_of(action));
+            for state in actions.chain([State::START]) {
+                passes[state.index()] += member.cases as f32;
+            }
+        }
+        let answers = |(row, passes): (&[Edge], f32)| {
+            if passes < FEWEST_STEPS || !is_choice(row) {
+                return None;
+            }
+            let node = row[0].from;
             let mut edges = row.to_vec();
             edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-            let successors = edges.iter().take(OUTCOMES - 1).map(|edge| edge.to).collect();
-            places.insert(
-                node_index(row[0].from),
-                Place {
-                    position: nodes.len(),
-                    successors,
-                    seen: 0,
-                    rounds: [0; Questions::COUNTED_FROM + 1],
-                },
-            );
-            nodes.push(Answers {
-                node: row[0].from,
+            Some(Answers {
+                node,
                 steps: Vec::new(),
+                values: Vec::new(),
                 buckets: Vec::new(),
                 earlier: Default::default(),
-            });
-        }
-        (nodes, places)
+                successors: edges.iter().take(OUTCOMES - 1).map(|edge| edge.to).collect(),
+                probes: (0..self.len()).map(|own| questionnaire.ask(self.at(node, own))).collect(),
+            })
+        };
+        self.graph.rows().zip(passes).map(answers).collect()
     }
 }
 
-/// What is remembered about a node while the sample is read.
-struct Place {
-    position: usize,
-    /// Commonest first.
-    successors: Vec<Node>,
-    seen: usize,
-    /// Since the start, and then since each landmark.
-    rounds: [u32; Questions::COUNTED_FROM + 1],
+fn is_choice(row: &[Edge]) -> bool {
+    row.len() > 1
+        && row.iter().map(|edge| edge.weight).sum::<f64>() >= 1.5 * f64::from(FEWEST_STEPS)
+}
+
+/// Turns a history's answers into values and buckets.
+struct Reader<'a> {
+    questions: &'a Questions<'a>,
+    bucket_of_count: Vec<u8>,
+    /// For each numeric input, the level at which each of its values begins.
+    ranges: Vec<Vec<f64>>,
+}
+
+impl<'a> Reader<'a> {
+    fn new(questions: &'a Questions<'a>) -> Self {
+        let bucket = |count| LIMITS.partition_point(|&limit| limit <= count) as u8 - 1;
+        let lowest =
+            |(value, _): &(String, f64)| Column::number(value).unwrap_or(f64::NEG_INFINITY);
+        let ranges =
+            |input: &Input| input.values.iter().filter(|_| input.numeric).map(lowest).collect();
+        Self {
+            questions,
+            bucket_of_count: (0..=LIMITS[BUCKETS - 1]).map(bucket).collect(),
+            ranges: questions.inputs.iter().map(ranges).collect(),
+        }
+    }
+
+    fn note(&self, answers: &mut Answers, history: &History, to: Target, cases: u32) {
+        let first = answers.values.len();
+        answers.values.extend(answers.probes.iter().map(|&probe| history.answer(probe) as u16));
+        let bucket =
+            |&count: &u16| self.bucket_of_count[usize::from(count.min(LIMITS[BUCKETS - 1]))];
+        answers.buckets.extend(answers.values[first..].iter().map(bucket));
+        for (question, candidate) in self.questions.candidates.iter().enumerate() {
+            let answer = || history.answer(answers.probes[question]);
+            let position = match *candidate {
+                Candidate::Anywhere(Question::Input(input)) => {
+                    self.position_of_level(input, answer())
+                }
+                Candidate::Anywhere(Question::Before(back)) => {
+                    let node = Source::from_index(answer() as usize);
+                    let known = &mut answers.earlier[back - 1];
+                    known.iter().position(|&other| other == node).unwrap_or_else(|| {
+                        let position = known.len();
+                        known.extend((position < BUCKETS - 1).then_some(node));
+                        position
+                    })
+                }
+                _ => continue,
+            };
+            answers.values[first + question] = position as u16;
+            answers.buckets[first + question] = position as u8;
+        }
+        let outcome = answers.successors.iter().position(|&other| other == to);
+        answers.steps.push(Step { outcome: outcome.unwrap_or(OUTCOMES - 1) as u8, cases });
+    }
+
+    fn position_of_level(&self, input: usize, level: f64) -> usize {
+        match &self.ranges[input][..] {
+            [] if level.is_finite() => level as usize,
+            [] => MOST_VALUES,
+            ranges => ranges.partition_point(|&lowest| lowest <= level).saturating_sub(1),
+        }
+    }
 }

@@ -1,9 +1,10 @@
 //! Chooses what of a model to draw. A drawing of everything would show nothing.
 
-use ethogram_graph::{ActionId, Actions, Contrasts, Decision, Edge, Graph, Model, Node, Waits};
+use ethogram_graph::{ActionId, Actions, Decision, Edge, Graph, Model, Source, Target};
 
 use crate::palette::{Palette, by_use};
 use crate::words::{counted, label, number, percent, shortened, wrapped};
+use crate::{Contrasts, InWords, wait_in_words};
 
 const COMMONEST_ACTIONS: usize = 11;
 const TELLING_ACTIONS: usize = 3;
@@ -49,10 +50,6 @@ pub(super) struct Arrow {
     pub(super) tip: String,
 }
 
-fn total(edges: &[Edge]) -> f64 {
-    edges.iter().map(|edge| edge.weight).sum()
-}
-
 impl Scene<'_> {
     pub(crate) fn sketch(&self, model: &Model) -> Sketch {
         let (graph, all) = (model.graph(), by_use(model.graph()));
@@ -64,15 +61,18 @@ impl Scene<'_> {
                 shown.push(action);
             }
         }
-        let place = |node: Node, boundary: usize| {
+        let place = |node: Option<ActionId>, boundary: usize| {
             node.map_or(Some(boundary), |action| {
                 Some(2 + shown.iter().position(|&other| other == action)?)
             })
         };
-        let (steps, all_steps) = (total(graph.edges()), total(self.whole.edges()));
+        let (steps, all_steps) = (graph.total_weight(), self.whole.total_weight());
         let arrow = |edge: &Edge| {
-            let (from, to, weight) =
-                (place(edge.from, 0)?, place(edge.to, 1)?, graph.weight(edge.from, edge.to));
+            let (from, to, weight) = (
+                place(edge.from.action(), 0)?,
+                place(edge.to.action(), 1)?,
+                graph.weight(edge.from, edge.to),
+            );
             let (usage, probability) = (weight / steps, graph.probability(edge.from, edge.to));
             let difference = usage - self.whole.weight(edge.from, edge.to) / all_steps;
             Some(Arrow {
@@ -101,8 +101,8 @@ impl Scene<'_> {
         let end =
             Shape { lines: vec!["end".into()], color: None, decides: false, tip: "end".into() };
         let decisions = model.effective_decisions(self.actions);
-        let mut boxes = vec![self.shape(model, &decisions, None), end];
-        boxes.extend(shown.iter().map(|&action| self.shape(model, &decisions, Some(action))));
+        let mut boxes = vec![self.shape(model, &decisions, Source::Start), end];
+        boxes.extend(shown.iter().map(|&action| self.shape(model, &decisions, action.into())));
         Sketch {
             covered: arrows.iter().map(|arrow| arrow.usage).sum(),
             boxes,
@@ -111,26 +111,31 @@ impl Scene<'_> {
         }
     }
 
-    fn shape(&self, model: &Model, decisions: &[Decision], node: Node) -> Shape {
+    fn shape(&self, model: &Model, decisions: &[Decision], node: Source) -> Shape {
         let name = self.actions.node_name(node);
         let decision = decisions.iter().find(|decision| decision.at.as_deref() == name);
         let mut tip = format!(
             "{}: {} times",
             shortened(name.unwrap_or("start"), 200),
-            number(total(model.graph().leaving(node)))
+            number(model.graph().weight_leaving(node))
         );
-        tip.extend(decision.map(|decision| format!("\n{}", shortened(&decision.to_string(), 400))));
-        let lines =
-            wrapped(&node.map_or("start".into(), |action| label(self.actions, action, 42)), 14);
+        tip.extend(
+            decision
+                .map(|decision| format!("\n{}", shortened(&InWords(decision).to_string(), 400))),
+        );
+        let lines = wrapped(
+            &node.action().map_or("start".into(), |action| label(self.actions, action, 42)),
+            14,
+        );
         Shape {
             lines,
-            color: node.map(|action| self.palette.color(action)),
+            color: node.action().map(|action| self.palette.color(action)),
             decides: decision.is_some(),
             tip,
         }
     }
 
-    fn edge_tip(&self, model: &Model, from: Node, to: Node) -> String {
+    fn edge_tip(&self, model: &Model, from: Source, to: Target) -> String {
         let (graph, name) = (model.graph(), shortened(&self.actions.arrow(from, to), 200));
         let mut tip = format!(
             "{name}\n{} times, {} of what follows",
@@ -142,7 +147,7 @@ impl Scene<'_> {
         }
         if let Some([Some(low), Some(median), Some(high)]) = model
             .waits(from, to)
-            .map(|waits| [0.1, 0.5, 0.9].map(|share| waits.quantile(share).map(Waits::words)))
+            .map(|waits| [0.1, 0.5, 0.9].map(|share| waits.quantile(share).map(wait_in_words)))
         {
             tip += &format!("\nwait {median}, mostly {low} to {high}");
         }

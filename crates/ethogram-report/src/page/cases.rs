@@ -42,7 +42,7 @@ impl Page<'_> {
         let (observations, mut paths) =
             (self.report.observations, BTreeMap::<&str, (String, &str)>::new());
         let members = (0..observations.case_count())
-            .filter(|&case| self.report.assignments[case].type_index as usize == kind);
+            .filter(|&case| self.report.assignments[case].type_id.index() == kind);
         let count = (self.report.overview.types[kind].cases as usize).max(1);
         let evenly = members
             .enumerate()
@@ -109,7 +109,7 @@ impl Page<'_> {
                 @for (case, found) in cases.iter().map(|&case| (self.report.observations.case(case), self.report.assignments[case])) {
                     tr {
                         td { (shortened(case.id, 30)) }
-                        td { span.number { (found.type_index + 1) } }
+                        td { span.number { (found.type_id.index() + 1) } }
                         td { (percent(found.probability)) }
                         td { (number(found.surprise)) }
                         td.sequence { (self.sequence(case.actions, 9)) }

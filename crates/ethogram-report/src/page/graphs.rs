@@ -2,6 +2,7 @@ use ethogram_graph::{Actions, Model};
 use maud::{Markup, html};
 
 use super::Page;
+use crate::InWords;
 use crate::drawing::{Scene, picture};
 use crate::words::{counted, shortened};
 
@@ -48,8 +49,8 @@ fn decisions(model: &Model, actions: &Actions) -> Markup {
     html! {
         @for decision in decisions.iter().take(SHOWN) {
             details {
-                summary { "◆ " (shortened(&decision.to_string(), 400)) }
-                ol { @for rule in decision.rules.iter().take(RULES) { li { (shortened(&rule.to_string(), 600)) } } }
+                summary { "◆ " (shortened(&InWords(decision).to_string(), 400)) }
+                ol { @for rule in decision.rules.iter().take(RULES) { li { (shortened(&InWords(rule).to_string(), 600)) } } }
                 @if decision.rules.len() > RULES { p.quiet { "and " (counted(decision.rules.len() - RULES, "more rule")) } }
             }
         }

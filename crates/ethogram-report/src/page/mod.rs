@@ -18,6 +18,11 @@ const MOST_DRAWN: usize = 24;
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
 
+/// The parts of a [`Report`] are of different logs or populations.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the parts of the report are of different logs or populations")]
+pub struct MismatchedParts;
+
 struct Page<'a> {
     report: &'a Report<'a>,
     /// The population's actions, which the palette and the graphs use.
@@ -27,8 +32,9 @@ struct Page<'a> {
 }
 
 impl Report<'_> {
-    /// One self-contained page that works offline. Panics if the parts are of different logs.
-    pub fn to_html(&self) -> String {
+    /// One self-contained page that works offline.
+    pub fn to_html(&self) -> Result<String, MismatchedParts> {
+        self.check()?;
         let whole = self.population.pooled_graph();
         let palette =
             Palette::new(self.population.types().iter().map(|kind| kind.model.graph()), &whole);
@@ -71,7 +77,21 @@ impl Report<'_> {
                 }
             }
         };
-        document.into_string() + "\n"
+        Ok(document.into_string() + "\n")
+    }
+
+    fn check(&self) -> Result<(), MismatchedParts> {
+        let types = self.population.types().len();
+        let cases = self.observations.case_count();
+        let examples = self.overview.types.iter().flat_map(|kind| &kind.examples);
+        let mut rows = self.overview.attributes.iter().flat_map(|attribute| &attribute.rows);
+        let fits = self.assignments.len() == cases
+            && self.assignments.iter().all(|case| case.type_id.index() < types)
+            && self.overview.types.len() == types
+            && self.stability.len() <= types
+            && rows.all(|row| row.types.len() == types)
+            && examples.chain(self.map.iter().map(|(case, _)| case)).all(|&case| case < cases);
+        if fits { Ok(()) } else { Err(MismatchedParts) }
     }
 }
 

@@ -50,7 +50,7 @@ impl Page<'_> {
         });
         let dots = |kind: Option<usize>| -> String {
             let chosen = points.iter().filter(|(case, _)| {
-                kind.is_none_or(|kind| self.report.assignments[*case].type_index as usize == kind)
+                kind.is_none_or(|kind| self.report.assignments[*case].type_id.index() == kind)
             });
             chosen
                 .map(|(_, [x, y])| format!("M{:.0} {:.0}h0", across(*x), 0.75 * down(*y)))

@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::files::{self, Destination};
 use crate::input::Input;
-use crate::terminal::{command_line, note, notes, with_progress};
+use crate::terminal::{command_line, note, warn, with_progress};
 use crate::types::print_types;
 
 #[derive(clap::Args)]
@@ -57,10 +57,13 @@ pub(crate) fn positive(text: &str) -> Result<f64, String> {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let settings = args.settings();
-    let folder = args.out.clone().unwrap_or_else(|| new_folder(&args.input.logs[0]));
-    let outputs: Vec<PathBuf> =
-        FIT_FILES.iter().map(|name| folder.join(name)).chain(args.vectors.clone()).collect();
-    files::check_distinct(args.input.logs.iter().chain(&outputs));
+    let free_folders =
+        || folder_names(&args.input.logs[0]).filter(|own| own.symlink_metadata().is_err());
+    let mut folder = args.out.clone().or_else(|| free_folders().next()).unwrap_or_default();
+    let outputs = |folder: &Path| -> Vec<PathBuf> {
+        FIT_FILES.iter().map(|name| folder.join(name)).chain(args.vectors.clone()).collect()
+    };
+    files::check_distinct(args.input.logs.iter().chain(&outputs(&folder)));
     let mut staging = Staging::new(&folder, &FIT_FILES, args.force)?;
     let vectors =
         args.vectors.as_ref().map(|path| Destination::claim(path, args.force)).transpose()?;
@@ -73,7 +76,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let observations = &log.observations;
     let fit = with_progress(|progress| ethogram::fit(observations, &settings, progress))
         .with_context(|| args.input.name())?;
-    notes(&fit.notes);
+    warn(&fit.warnings);
 
     let write = || {
         staging.write(0, |out| fit.population.write_json(out))?;
@@ -98,17 +101,20 @@ pub(crate) fn run(args: Args) -> Result<()> {
         Some(Err(error)) => note(format_args!("note: the report could not be made: {error}")),
         None => {}
     }
-    staging.commit()?;
+    match args.out {
+        Some(_) => staging.commit()?,
+        None => folder = staging.commit_to_new(free_folders())?,
+    }
     if let Some(vectors) = vectors {
         vectors.write(|out| ethogram::write_vectors(observations, out))?;
     }
 
-    let files: Vec<String> = outputs
+    let files: Vec<String> = outputs(&folder)
         .iter()
         .filter(|path| path.exists())
         .map(|path| path.display().to_string())
         .collect();
-    if args.vectors.is_some_and(|path| path == Path::new("-")) {
+    if args.vectors.as_ref().is_some_and(|path| path == Path::new("-")) {
         // Standard output is taken.
         return Ok(print_types(&mut io::stderr(), &fit, &overview, &files)?);
     }
@@ -143,8 +149,8 @@ impl Args {
     }
 }
 
-/// `ward` for `logs/ward.csv.gz`, or `ward-2` if that is taken.
-fn new_folder(log: &Path) -> PathBuf {
+/// `ward`, `ward-2` and so on for `logs/ward.csv.gz`.
+fn folder_names(log: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     let log = if log.extension().is_some_and(|extension| extension == "gz") {
         log.with_extension("")
     } else {
@@ -153,9 +159,9 @@ fn new_folder(log: &Path) -> PathBuf {
     let stem = log
         .file_stem()
         .filter(|stem| *stem != "-")
-        .map_or("types".into(), |stem| stem.to_string_lossy());
-    let numbered = |number: u32| {
-        PathBuf::from(if number == 1 { stem.to_string() } else { format!("{stem}-{number}") })
+        .map_or("types".into(), |stem| stem.to_string_lossy().into_owned());
+    let numbered = move |number: u32| {
+        PathBuf::from(if number == 1 { stem.clone() } else { format!("{stem}-{number}") })
     };
-    (1..).map(numbered).find(|folder| folder.symlink_metadata().is_err()).unwrap_or_default()
+    (1..).map(numbered)
 }

@@ -1,8 +1,7 @@
 use anyhow::Result;
-use ethogram::synth::{RandomPopulation, sample};
+use ethogram::synth::{RandomPopulation, Simulation};
 
 use crate::files::OutFile;
-use crate::terminal::{counted, note};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -35,13 +34,5 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     let population = RandomPopulation { types, actions, length, likeness }.generate(seed);
     let population = population.unwrap_or_else(|error| crate::bad_usage(&error.to_string()));
-    let destination = args.out.claim([])?;
-    let observations = sample(&population, n as usize, seed)?;
-    destination.write(|out| ethogram::log::write_table(&observations, out))?;
-    note(format_args!(
-        "wrote {} in {}",
-        counted(observations.event_count(), "event"),
-        counted(n, "case")
-    ));
-    Ok(())
+    crate::model::simulate::write(Simulation::new(&population), n, seed, args.out.claim([])?)
 }

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-use ethogram::Progress;
+use ethogram::{Progress, Warning};
 use indicatif::{ProgressBar, ProgressStyle};
 
 /// It draws only on a terminal.
@@ -65,6 +65,20 @@ pub(crate) fn note(message: impl Display) {
 /// A library's notes.
 pub(crate) fn notes(notes: &[String]) {
     notes.iter().for_each(|text| note(format_args!("note: {text}")));
+}
+
+/// A result's warnings, with the flags that bear on them.
+pub(crate) fn warn(warnings: &[Warning]) {
+    for warning in warnings {
+        let advice = match warning {
+            Warning::OpenCases { .. } => "; if none is, say so with --finished".into(),
+            Warning::OnePeak { bandwidth } => {
+                format!("; try --bandwidth {:.3}, or the default method", bandwidth / 2.0)
+            }
+            _ => String::new(),
+        };
+        note(format_args!("note: {warning}{advice}"));
+    }
 }
 
 /// Progress for a log file, where the progress line is not drawn.

@@ -71,7 +71,7 @@ proptest! {
         mangle(&mut model, &turns, &with);
         let Ok(population) = Population::from_json(&model.to_string()) else { return Ok(()) };
         let log = Observations::from_sequences([["handover", "enter room", "scan", "give", "new"]]).unwrap();
-        if let Ok(assigned) = ethogram::assign(&population, &log) {
+        if let Ok(assigned) = ethogram::assign(&population, &log, Default::default()) {
             prop_assert!(assigned.cases[0].surprise.is_finite() && (0.0..=1.0).contains(&assigned.cases[0].probability));
         }
         prop_assert!(ethogram::predict(&population, &["handover"]).next.iter().all(|next| next.probability.is_finite()));

@@ -6,7 +6,7 @@ fn the_ward_has_exactly_its_two_habits() {
     let printed = desk.ok("fit ward.csv");
     assert!(printed.starts_with("2 types\n") && printed.contains("typical: handover"), "{printed}");
     let (log, assignments) = (desk.read("ward.csv"), desk.read("ward/assignments.csv"));
-    assert!(assignments.starts_with("case,type,probability,surprise\n"));
+    assert!(assignments.starts_with("case,type,probability,surprise,open\n"));
     let habits =
         log.lines().filter(|line| line.contains("handover")).map(|line| line.split(',').nth(3));
     let types = assignments.lines().skip(1).map(|line| line.split(',').nth(1));

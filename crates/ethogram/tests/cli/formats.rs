@@ -11,18 +11,46 @@ fn stored(name: &str) -> Vec<u8> {
     fs::read(workspace().join("fixtures/formats").join(name)).unwrap()
 }
 
+/// The columns `case`, `type` and `probability`.
+fn places(assignments: &str) -> Vec<Vec<&str>> {
+    assignments.lines().map(|line| line.split(',').take(3).collect()).collect()
+}
+
 #[test]
 fn model_version_1_opens_whole_and_assigns_as_it_did() {
     let desk = Desk::with_fixture("ward.csv");
-    desk.write("model.json", stored("model-v1.json"));
-    let ran = desk.pipe("assign model.json ward.csv --out -", "");
-    assert_eq!(ran.out.as_bytes(), stored("model-v1.assignments.csv"));
-    assert!(!ran.err.contains("edited"), "its classifier must still hold: {}", ran.err);
-    let json = |bytes: &[u8]| serde_json::from_slice::<serde_json::Value>(bytes).unwrap();
-    assert_eq!(
-        json(ethogram::load(desk.path("model.json")).unwrap().to_json().as_bytes()),
-        json(&stored("model-v1.json"))
+    let old = String::from_utf8(stored("model-v1.json")).unwrap();
+    desk.write("old.json", &old);
+    desk.write("saved.json", ethogram::load(desk.path("old.json")).unwrap().to_json());
+    desk.write(
+        "edited.json",
+        desk.read("saved.json").replace("\"weight\": 144,\n", "\"weight\": 1,\n"),
     );
+    let placed = String::from_utf8(stored("model-v1.assignments.csv")).unwrap();
+    for model in ["old.json", "saved.json", "edited.json"] {
+        assert_eq!(places(&desk.ok(&format!("assign {model} ward.csv --out -"))), places(&placed));
+    }
+
+    let [old, saved] = [old, desk.read("saved.json")].map(|text| json(&text));
+    assert_eq!(saved["placed_by"], "version_1_mixture");
+    assert_eq!(saved["origin"], old["classifier"]["origin"]);
+    for (old, saved) in
+        old["types"].as_array().unwrap().iter().zip(saved["types"].as_array().unwrap())
+    {
+        assert!(old.as_object().unwrap().iter().all(|(field, value)| saved[field] == *value));
+    }
+}
+
+fn json(text: &str) -> serde_json::Value {
+    serde_json::from_str(text).unwrap()
+}
+
+#[test]
+fn model_version_1_that_was_edited_is_placed_by_its_models() {
+    let old = String::from_utf8(stored("model-v1.json")).unwrap();
+    let edited =
+        ethogram::Population::from_json(&old.replacen("\"weight\": 144", "\"weight\": 9", 1));
+    assert_eq!(json(&edited.unwrap().to_json())["placed_by"], "models");
 }
 
 #[test]

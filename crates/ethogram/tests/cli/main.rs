@@ -6,6 +6,7 @@ mod fit;
 mod formats;
 mod logs;
 mod models;
+mod one_model;
 mod puzzle;
 #[cfg(unix)]
 mod writing;

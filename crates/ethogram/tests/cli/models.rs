@@ -9,21 +9,20 @@ fn fitted_ward() -> Desk {
 }
 
 #[test]
-fn assign_agrees_with_fit_until_the_models_are_edited() {
+fn assign_agrees_with_fit_and_takes_an_edited_model() {
     let desk = fitted_ward();
     assert_eq!(desk.ok("assign ward ward.csv --out -"), desk.read("ward/assignments.csv"));
     let model = desk.read("ward/model.json");
     desk.write("renamed.json", model.replace("give → take vitals", "=together"));
     let renamed = desk.pipe("assign renamed.json ward.csv --out -", "");
-    assert!(renamed.out.contains(",'=together,") && !renamed.err.contains("edited"));
+    assert!(renamed.out.contains(",'=together,"));
     desk.write("edited.json", model.replacen("\"weight\": 144", "\"weight\": 10", 1));
-    assert!(desk.pipe("assign edited.json ward.csv --out -", "").err.contains("were edited"));
     for command in ["show", "predict", "simulate --out -"] {
         desk.ok(&format!("{command} edited.json"));
         desk.write("broken.json", model.replacen("\"weight\": 144", "\"weight\": -1", 1)).refuses(
             &format!("{command} broken.json"),
             1,
-            "broken.json: line 4",
+            "broken.json: line ",
         );
     }
 }

@@ -5,7 +5,7 @@ use ethogram::{Assignments, Population};
 use super::ModelFile;
 use crate::files::OutFile;
 use crate::input::Input;
-use crate::terminal::notes;
+use crate::terminal::{warn, with_progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,8 +20,12 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let (population, destination) =
         (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
-    let (log, assignments) =
-        read_and_assign(&args.model, &population, &args.input, args.input.options())?;
+    let (log, assignments) = read_and_assign(
+        &args.model,
+        &population,
+        &args.input,
+        Options { order_only: !population.has_waits(), ..args.input.options() },
+    )?;
     destination.write(|out| assignments.write_csv(&population, &log.observations, out))
 }
 
@@ -34,7 +38,8 @@ pub(crate) fn read_and_assign(
 ) -> Result<(Log, Assignments)> {
     let log = input.read(&ethogram::log_options_for(population, options))?;
     let assignments =
-        ethogram::assign(population, &log.observations).with_context(|| file.name())?;
-    notes(&assignments.notes);
+        with_progress(|progress| ethogram::assign(population, &log.observations, progress))
+            .with_context(|| file.name())?;
+    warn(&assignments.warnings);
     Ok((log, assignments))
 }

@@ -2,7 +2,7 @@ use anyhow::Result;
 
 use super::ModelFile;
 use crate::files;
-use crate::terminal::{notes, printable};
+use crate::terminal::{printable, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,7 +19,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let population = args.model.load()?;
     let prediction = ethogram::predict(&population, &args.actions);
-    notes(&prediction.notes);
+    warn(&prediction.warnings);
     files::print(|out| {
         if args.json {
             return files::json(out, &prediction);

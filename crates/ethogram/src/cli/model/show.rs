@@ -1,7 +1,10 @@
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
-use ethogram::graph::{ActionId, Actions, BehaviorType, Graph, Model, Node};
+use ethogram::graph::{ActionId, Actions, BehaviorType, Edge, Model, Source, Target};
+use ethogram::synth::{ActionSummary, ModelSummary};
+use ethogram::{InWords, Progress, wait_in_words};
+use rayon::prelude::*;
 
 use super::ModelFile;
 use crate::files;
@@ -44,9 +47,15 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let text = Text { actions: population.actions(), all: args.all };
     let is_wanted = |kind: &BehaviorType| wanted.is_none_or(|name| kind.name == name);
     files::print(|out| match args.format {
-        Format::Text => types
-            .iter()
-            .try_for_each(|&((number, kind), share)| text.print(out, number, kind, share)),
+        Format::Text => {
+            let measure =
+                |kind: &BehaviorType| ModelSummary::of(&kind.model, Progress::default()).ok();
+            let summaries: Vec<_> = types.par_iter().map(|((_, kind), _)| measure(kind)).collect();
+            for (&((number, kind), share), summary) in types.iter().zip(&summaries) {
+                text.print(out, number, kind, share, summary.as_ref())?;
+            }
+            Ok(())
+        }
         Format::Dot => out.write_all(ethogram::to_dot(&population, is_wanted).as_bytes()),
         Format::Svg => out.write_all(ethogram::to_svg(&population, is_wanted).as_bytes()),
     })
@@ -68,75 +77,69 @@ impl Text<'_> {
         number: usize,
         kind: &BehaviorType,
         share: f64,
+        summary: Option<&ModelSummary>,
     ) -> io::Result<()> {
-        let graph = kind.model.graph();
+        let model = &kind.model;
         write!(out, "{number}. {}: {:.1}%", printable(&kind.name), 100.0 * share)?;
-        let visits = graph.expected_visits();
-        if let Some(visits) = &visits {
-            write!(
-                out,
-                ", {:.1} events on average",
-                visits.iter().map(|(_, visits)| visits).sum::<f64>()
-            )?;
+        match summary {
+            Some(summary) => write!(out, ", {:.1} events on average", summary.mean_length)?,
+            None => write!(out, ", with cases too long to measure")?,
         }
         writeln!(out, "\n\n   visits  reached  action: what follows")?;
-        writeln!(out, "{:20}(start): {}", "", self.successors(&kind.model, None))?;
-        let mut visits = visits.map_or_else(
-            || graph.actions().map(|action| (action, None)).collect(),
-            |known| {
-                known.into_iter().map(|(action, visits)| (action, Some(visits))).collect::<Vec<_>>()
-            },
-        );
-        visits.sort_by(|a, b| b.1.unwrap_or(0.0).total_cmp(&a.1.unwrap_or(0.0)));
-        for (rank, &(action, visits)) in visits.iter().take(self.most(20)).enumerate() {
-            let (visits, name) = (
-                visits.map_or("-".into(), |visits| format!("{visits:.2}")),
-                printable(self.actions.name(action)),
-            );
+        writeln!(out, "{:20}(start): {}", "", self.successors(model, summary, Source::Start))?;
+        let figures = |own: &ActionSummary| {
+            (own.action, format!("{:9.2}{:>9}", own.visits, percent(own.reached)))
+        };
+        let lines: Vec<(ActionId, String)> = match summary {
+            Some(summary) => summary.actions.iter().map(figures).collect(),
+            None => model
+                .graph()
+                .actions()
+                .map(|action| (action, format!("{0:>9}{0:>9}", "-")))
+                .collect(),
+        };
+        for (action, figures) in lines.iter().take(self.most(20)) {
+            let name = printable(self.actions.name(*action));
             writeln!(
                 out,
-                "{visits:>9}{:>9}  {name}: {}",
-                reached(graph, action, rank),
-                self.successors(&kind.model, Some(action))
+                "{figures}  {name}: {}",
+                self.successors(model, summary, (*action).into())
             )?;
         }
-        more(out, visits.len().saturating_sub(self.most(20)), "actions")?;
+        more(out, lines.len().saturating_sub(self.most(20)), "actions")?;
         self.print_details(out, &kind.model)?;
         writeln!(out)
     }
 
-    fn successors(&self, model: &Model, from: Node) -> String {
-        let mut edges = model.graph().leaving(from).to_vec();
-        edges.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let total: f64 = edges.iter().map(|edge| edge.weight).sum();
-        let shown = edges.iter().take(self.most(4)).map(|edge| {
-            let wait = model.waits(from, edge.to).and_then(|waits| waits.quantile(0.5));
-            let wait = wait.map_or(String::new(), |seconds| {
-                format!(" in {}", ethogram::graph::Waits::words(seconds))
-            });
-            format!(
-                "{} {:.0}%{wait}",
-                self.actions.node_name(edge.to).unwrap_or("(end)"),
-                100.0 * edge.weight / total
-            )
+    /// Where rules or the odds of ending have a say, the shares are those that agents take.
+    fn successors(&self, model: &Model, summary: Option<&ModelSummary>, from: Source) -> String {
+        let (details, graph) = (model.details(), model.graph());
+        let name = self.actions.node_name(from);
+        let has_say = details.decisions.iter().any(|decision| decision.at.as_deref() == name)
+            || (!details.ending.is_empty() && graph.weight(from, Target::End) > 0.0);
+        let taken = summary.map(|summary| &summary.graph);
+        let shares =
+            taken.filter(|taken| has_say && !taken.leaving(from).is_empty()).unwrap_or(graph);
+        let total = shares.weight_leaving(from);
+        let share = |edge: &Edge| (edge.to, shares.weight(from, edge.to) / total);
+        let mut next: Vec<_> = graph.leaving(from).iter().map(share).collect();
+        next.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let shown = next.iter().take(self.most(4)).map(|&(to, share)| {
+            let median = model.waits(from, to).and_then(|waits| waits.quantile(0.5));
+            let wait = median.map_or(String::new(), |own| format!(" in {}", wait_in_words(own)));
+            format!("{} {}{wait}", self.actions.node_name(to).unwrap_or("(end)"), percent(share))
         });
-        printable(
-            &shown
-                .chain((edges.len() > self.most(4)).then(|| "…".into()))
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
+        let shown: Vec<_> = shown.chain((next.len() > self.most(4)).then(|| "…".into())).collect();
+        printable(&shown.join(", "))
     }
 
     fn print_details(&self, out: &mut dyn Write, model: &Model) -> io::Result<()> {
         let (details, decisions) = (model.details(), model.effective_decisions(self.actions));
         for decision in decisions.iter().take(self.most(8)) {
-            writeln!(out, "\n   {}", printable(&decision.to_string()))?;
-            decision
-                .rules
-                .iter()
-                .take(self.most(6))
-                .try_for_each(|rule| writeln!(out, "     {}", printable(&rule.to_string())))?;
+            writeln!(out, "\n   {}", printable(&InWords(decision).to_string()))?;
+            decision.rules.iter().take(self.most(6)).try_for_each(|rule| {
+                writeln!(out, "     {}", printable(&InWords(rule).to_string()))
+            })?;
             more(out, decision.rules.len().saturating_sub(self.most(6)), "rules")?;
             if decision.rounds.is_some() {
                 writeln!(
@@ -172,6 +175,20 @@ impl Text<'_> {
                 ))
             )?;
         }
+        for input in details.inputs.iter().filter(|input| !input.shifts.is_empty()) {
+            let shift = |(value, factor): &(String, f64)| match &**value {
+                "" => format!("×{factor} if missing"),
+                _ => format!("×{factor} {} {value}", if input.numeric { "from" } else { "if" }),
+            };
+            let shifts: Vec<String> = input.shifts.iter().take(self.most(8)).map(shift).collect();
+            let line = format!("its share by {}: {}", input.name, shifts.join(", "));
+            writeln!(out, "\n   {}", printable(&line))?;
+            more(out, input.shifts.len() - shifts.len(), "values")?;
+        }
+        if details.individuals.pace > 0.0 {
+            let pace = details.individuals.pace;
+            writeln!(out, "\n   each case has its own pace: two of its waits correlate by {pace}")?;
+        }
         if !details.ending.is_empty() {
             let stretches: Vec<_> = details
                 .ending
@@ -184,12 +201,13 @@ impl Text<'_> {
     }
 }
 
-/// Each chance takes many passes over the whole graph, so only the commonest actions get one.
-fn reached(graph: &Graph, action: ActionId, rank: usize) -> String {
-    (rank < 50 && (rank + 1) * graph.edges().len() < 1_000_000)
-        .then(|| graph.chance_of_reaching(action))
-        .flatten()
-        .map_or("-".into(), |chance| format!("{:.0}%", 100.0 * chance))
+/// Only what always or never happens is 100% or 0%.
+fn percent(share: f64) -> String {
+    match format!("{:.0}%", 100.0 * share).as_str() {
+        "100%" if share < 1.0 => ">99%".into(),
+        "0%" if share > 0.0 => "<1%".into(),
+        rounded => rounded.into(),
+    }
 }
 
 fn more(out: &mut dyn Write, count: usize, what: &str) -> io::Result<()> {

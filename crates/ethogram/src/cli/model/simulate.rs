@@ -1,9 +1,10 @@
 use anyhow::{Context, Result};
 use ethogram::Population;
+use ethogram::log::{append_table, write_table};
 use ethogram::synth::Simulation;
 
 use super::ModelFile;
-use crate::files::OutFile;
+use crate::files::{Destination, OutFile};
 use crate::terminal::{counted, note, with_progress};
 
 #[derive(clap::Args)]
@@ -37,25 +38,46 @@ pub(crate) fn run(args: Args) -> Result<()> {
         crate::bad_usage(&format!("{name:?} is set twice"));
     }
     let (population, destination) = (args.model.load()?, args.out.claim([&args.model.path()])?);
-    let simulate = || {
+    let prepare = || {
         let mut simulation = Simulation::new(&population);
         if !args.types.is_empty() {
             simulation =
                 simulation.mix(args.types.iter().map(|text| weighted_type(text, &population)))?;
         }
-        simulation = args
-            .set
+        args.set
             .iter()
-            .try_fold(simulation, |simulation, (name, value)| simulation.set(name, value))?;
-        with_progress(|progress| simulation.run(args.n as usize, args.seed, progress))
+            .try_fold(simulation, |simulation, (name, value)| simulation.set(name, value))
     };
-    let observations = simulate().with_context(|| args.model.name())?;
-    destination.write(|out| ethogram::log::write_table(&observations, out))?;
-    note(format_args!(
-        "wrote {} in {}",
-        counted(observations.event_count(), "event"),
-        counted(args.n, "case")
-    ));
+    let simulation = prepare().with_context(|| args.model.name())?;
+    write(simulation, args.n, args.seed, destination)
+}
+
+/// Writes the cases as they are drawn.
+pub(crate) fn write(
+    mut simulation: Simulation,
+    cases: u32,
+    seed: u64,
+    destination: Destination,
+) -> Result<()> {
+    let mut events = 0;
+    let mut failure = None;
+    let written = with_progress(|progress| {
+        let batches = simulation.batches(cases as usize, seed, progress)?;
+        destination.write(|out| {
+            for batch in batches {
+                let batch = batch.map_err(|error| {
+                    failure = Some(error);
+                    std::io::ErrorKind::Other
+                })?;
+                let write = if events == 0 { write_table } else { append_table };
+                write(&batch, &mut *out)?;
+                events += batch.event_count();
+            }
+            Ok(())
+        })
+    });
+    failure.map_or(written, |error| Err(error.into()))?;
+    note(format_args!("wrote {} in {}", counted(events, "event"), counted(cases, "case")));
     Ok(())
 }
 
@@ -63,9 +85,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
 fn weighted_type<'a>(text: &'a str, population: &'a Population) -> (&'a str, f64) {
     let weighted =
         text.rsplit_once('=').and_then(|(name, weight)| Some((name, weight.parse().ok()?)));
-    let (name, weight) = weighted
-        .filter(|_| population.types().iter().all(|kind| kind.name != text))
-        .unwrap_or((text, 1.0));
+    let (name, weight) =
+        weighted.filter(|_| population.type_named(text).is_none()).unwrap_or((text, 1.0));
     (type_name(name, population), weight)
 }
 
@@ -75,10 +96,13 @@ pub(crate) fn type_name<'a>(text: &'a str, population: &'a Population) -> &'a st
         .parse::<usize>()
         .ok()
         .and_then(|number| population.types().get(number.checked_sub(1)?));
-    population
-        .types()
-        .iter()
-        .find(|kind| kind.name == text)
-        .or(numbered)
-        .map_or(text, |kind| &kind.name)
+    match (population.type_named(text), numbered) {
+        (None, Some(numbered)) => return &numbered.name,
+        (Some(_), Some(numbered)) if numbered.name != text => note(format_args!(
+            "note: the type named {text:?} is taken; for type number {text}, give its name, {:?}",
+            numbered.name
+        )),
+        _ => {}
+    }
+    text
 }

@@ -2,12 +2,36 @@
 
 use std::fmt;
 
-use super::{Condition, Decision, Rule};
+use ethogram_graph::{Condition, Decision, Rule};
+
+/// Displays a decision point, a rule or a condition as people read it.
+#[derive(Clone, Copy, Debug)]
+pub struct InWords<'a, T>(pub &'a T);
+
+impl<T> std::ops::Deref for InWords<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
+
+/// A wait as people say it: `45 s`, `12 min`, `3.5 days`.
+pub fn wait_in_words(seconds: f64) -> String {
+    let (count, unit) = match seconds {
+        172_800.0.. => (seconds / 86_400.0, "days"),
+        7200.0.. => (seconds / 3600.0, "h"),
+        120.0.. => (seconds / 60.0, "min"),
+        1.0.. | 0.0 => (seconds, "s"),
+        _ => (seconds * 1000.0, "ms"),
+    };
+    format!("{} {unit}", if count < 10.0 { (count * 10.0).round() / 10.0 } else { count.round() })
+}
 
 const COUNT_OF: &str = "the count of ";
 
 /// One sentence: `after give: back to scan until 2 to 4 rounds since enter are done`.
-impl fmt::Display for Decision {
+impl fmt::Display for InWords<'_, Decision> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "{}: ", self.name)?;
         let mut causes: Vec<String> = Vec::new();
@@ -15,9 +39,9 @@ impl fmt::Display for Decision {
         for condition in self.rules.iter().flat_map(|rule| &rule.when) {
             match self.round_limit(condition) {
                 Some(limit) => limits.push(limit),
-                None => {
-                    causes.extend(Some(condition.topic()).filter(|topic| !causes.contains(topic)))
-                }
+                None => causes.extend(
+                    Some(InWords(condition).topic()).filter(|topic| !causes.contains(topic)),
+                ),
             }
         }
         let (counted, mut causes): (Vec<String>, Vec<String>) =
@@ -58,7 +82,7 @@ impl fmt::Display for Decision {
     }
 }
 
-impl Decision {
+impl InWords<'_, Decision> {
     /// The number of rounds that a condition asks about, if it counts this decision's cycle.
     fn round_limit(&self, condition: &Condition) -> Option<u32> {
         let rounds = self.rounds.as_ref()?;
@@ -103,10 +127,11 @@ fn listed(items: &[String], joint: &str) -> String {
 }
 
 /// `if give was done 3 or more times since enter: leave 68%, scan 32%`.
-impl fmt::Display for Rule {
+impl fmt::Display for InWords<'_, Rule> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 4;
-        let conditions: Vec<String> = self.when.iter().map(ToString::to_string).collect();
+        let conditions: Vec<String> =
+            self.when.iter().map(|own| InWords(own).to_string()).collect();
         let mut next: Vec<_> = self.next.iter().filter(|next| next.weight > 0.0).collect();
         next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let total: f64 = next.iter().map(|next| next.weight).sum();
@@ -123,34 +148,37 @@ impl fmt::Display for Rule {
     }
 }
 
-impl Condition {
+impl InWords<'_, Condition> {
     fn topic(&self) -> String {
-        match self {
-            Self::Before { .. } => "what came before".into(),
-            Self::StepsAtLeast(_) => "how far along it is".into(),
-            Self::RepeatsAtLeast(_) => "its repeats in a row".into(),
-            Self::Count { action, .. } => format!("{COUNT_OF}{action}"),
-            Self::InputIs { input, .. } | Self::InputAtLeast { input, .. } => input.clone(),
+        match self.0 {
+            Condition::Before { .. } => "what came before".into(),
+            Condition::StepsAtLeast(_) => "how far along it is".into(),
+            Condition::RepeatsAtLeast(_) => "its repeats in a row".into(),
+            Condition::Count { action, .. } => format!("{COUNT_OF}{action}"),
+            Condition::InputIs { input, .. } | Condition::InputAtLeast { input, .. } => {
+                input.clone()
+            }
+            _ => "its history".into(),
         }
     }
 }
 
-impl fmt::Display for Condition {
+impl fmt::Display for InWords<'_, Condition> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Before { back: 1, action: None } => write!(out, "this is the first action"),
-            Self::Before { back, action: None } => {
+        match self.0 {
+            Condition::Before { back: 1, action: None } => write!(out, "this is the first action"),
+            Condition::Before { back, action: None } => {
                 write!(out, "this is among the first {back} actions")
             }
-            Self::Before { back: 1, action: Some(action) } => {
+            Condition::Before { back: 1, action: Some(action) } => {
                 write!(out, "{action} came just before")
             }
-            Self::Before { back, action: Some(action) } => {
+            Condition::Before { back, action: Some(action) } => {
                 write!(out, "{action} came {back} steps before")
             }
-            Self::StepsAtLeast(steps) => write!(out, "{steps} or more actions are done"),
-            Self::RepeatsAtLeast(times) => write!(out, "this is repeat {times} or later"),
-            Self::Count { action, since, at_least } => {
+            Condition::StepsAtLeast(steps) => write!(out, "{steps} or more actions are done"),
+            Condition::RepeatsAtLeast(times) => write!(out, "this is repeat {times} or later"),
+            Condition::Count { action, since, at_least } => {
                 let times = if *at_least == 1 {
                     String::new()
                 } else {
@@ -162,8 +190,9 @@ impl fmt::Display for Condition {
                     since.as_ref().map_or(String::new(), |since| format!(" since {since}"))
                 )
             }
-            Self::InputIs { input, value } => write!(out, "{input} is {value:?}"),
-            Self::InputAtLeast { input, value } => write!(out, "{input} is at least {value}"),
+            Condition::InputIs { input, value } => write!(out, "{input} is {value:?}"),
+            Condition::InputAtLeast { input, value } => write!(out, "{input} is at least {value}"),
+            other => write!(out, "{other:?}"),
         }
     }
 }

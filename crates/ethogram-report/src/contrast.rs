@@ -1,5 +1,4 @@
-use crate::graph::total_weight;
-use crate::{ActionId, Graph, Node};
+use ethogram_graph::{ActionId, Graph, Source, Target};
 
 /// Something that one type does at least a fifth more often than the others, or hardly at all.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,7 +24,7 @@ pub struct Contrasts<'a> {
 
 impl Contrasts<'_> {
     /// The transitions that set the type apart, strongest first; none if it is the whole log.
-    pub fn transitions(self) -> Vec<Contrast<(Node, Node)>> {
+    pub fn transitions(self) -> Vec<Contrast<(Source, Target)>> {
         let counts = self.own.edges().iter().map(|edge| {
             ((edge.from, edge.to), [edge.weight, self.whole.weight(edge.from, edge.to)])
         });
@@ -34,8 +33,7 @@ impl Contrasts<'_> {
 
     /// The actions that set the type apart, strongest first.
     pub fn actions(self) -> Vec<Contrast<ActionId>> {
-        let count =
-            |action| [self.own, self.whole].map(|graph| total_weight(graph.leaving(Some(action))));
+        let count = |action| [self.own, self.whole].map(|graph| graph.weight_leaving(action));
         self.ranked(self.own.actions().map(|action| (action, count(action))))
     }
 
@@ -43,10 +41,9 @@ impl Contrasts<'_> {
     pub fn lacking(self) -> Vec<Contrast<ActionId>> {
         let rate = |count: f64, cases: f64| if cases > 0.0 { count / cases } else { 0.0 };
         let [own_cases, cases] =
-            [self.own, self.whole].map(|graph| total_weight(graph.leaving(None)));
+            [self.own, self.whole].map(|graph| graph.weight_leaving(Source::Start));
         let contrast = |what| {
-            let [own, all] =
-                [self.own, self.whole].map(|graph| total_weight(graph.leaving(Some(what))));
+            let [own, all] = [self.own, self.whole].map(|graph| graph.weight_leaving(what));
             let (inside, outside) = (rate(own, own_cases), rate(all - own, cases - own_cases));
             Contrast { what, inside, outside, strength: outside.sqrt() - inside.sqrt() }
         };
@@ -62,8 +59,8 @@ impl Contrasts<'_> {
 
     fn ranked<T>(self, counts: impl Iterator<Item = (T, [f64; 2])>) -> Vec<Contrast<T>> {
         let [own_cases, cases] =
-            [self.own, self.whole].map(|graph| total_weight(graph.leaving(None)));
-        let [own_steps, steps] = [self.own, self.whole].map(|graph| total_weight(graph.edges()));
+            [self.own, self.whole].map(|graph| graph.weight_leaving(Source::Start));
+        let [own_steps, steps] = [self.own, self.whole].map(Graph::total_weight);
         let contrast = |(what, [own, all]): (T, [f64; 2])| Contrast {
             what,
             inside: own / own_cases,

@@ -1,0 +1,129 @@
+//! What makes a model one that no agent could follow.
+
+use super::{Condition, Details, Input, Waits};
+use crate::graph::check_weight;
+use crate::{Actions, Error, Graph, Source, Target};
+
+/// The most conditions in one rule.
+pub(super) const MOST_CONDITIONS: usize = 64;
+
+/// What is wrong with a model.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelFault {
+    /// It cannot begin.
+    #[error("no edge leaves the start; add one whose \"from\" is null")]
+    NoStart,
+    /// It allows a case with no events.
+    #[error("an edge leads from the start straight to the end; remove it")]
+    EmptyCase,
+    /// No path leads from this action to the end.
+    #[error(
+        "the end cannot be reached from {0:?}; add an edge that leads on from it, or one whose \"to\" is null"
+    )]
+    Trap(String),
+    /// Its `ending` is out of order or range.
+    #[error("\"ending\" needs rising steps from 1 on, and factors from 0.000001 to 1000000")]
+    Ending,
+    /// A wait is out of range, or is not between two actions.
+    #[error(
+        "waits lie between two actions, and are pairs of seconds (0 to 2e10) and weight (0 to 1e100)"
+    )]
+    Waits,
+    /// A figure in `individuals` is out of range.
+    #[error("the figures in \"individuals\" must be from 0 to 1")]
+    Individuals,
+    /// The input with this name is not valid.
+    #[error(
+        "the input {0:?} needs a name of its own, values with weights above 0, chances from 0 to 1, and shifts from 0.000001 to 1000000"
+    )]
+    Input(String),
+    /// A decision point repeats another's name or place.
+    #[error("another decision point has the same name or \"at\"; keep one")]
+    SecondDecision,
+    /// The start was given rounds.
+    #[error("the start is passed once, so it cannot have \"rounds\"")]
+    RoundsAtStart,
+    /// A decision point's rules take no way to the end.
+    #[error("under its rules the end can never be reached; let one of them lead on")]
+    EndlessRules,
+    /// The rule at this position is not valid.
+    #[error("rule {number}: {1}", number = .0 + 1)]
+    Rule(usize, RuleFault),
+}
+
+/// What is wrong with a rule.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RuleFault {
+    /// It is too long.
+    #[error("it has over {MOST_CONDITIONS} conditions, which is the limit")]
+    TooManyConditions,
+    /// It follows a rule that always holds.
+    #[error("it can never apply, since the rule before it has no conditions; move it up")]
+    Unreachable,
+    /// It leads to this action, or to the end, and no edge does.
+    #[error("no edge leads from here to {}; add one, or take it out of the rule", .0.as_deref().unwrap_or("the end"))]
+    NoEdge(Option<String>),
+    /// One of its weights is not allowed.
+    #[error("{}", Error::Weight(*.0))]
+    Weight(f64),
+    /// It looks too far back.
+    #[error("\"back\" must be from 1 to {}", Condition::FARTHEST_BACK)]
+    Back,
+    /// It asks about an input that the model lacks.
+    #[error("unknown input {0:?}; add it to the type's \"inputs\"")]
+    UnknownInput(String),
+    /// It asks about a value that the input lacks.
+    #[error("{value:?} is not among the values of {input:?}")]
+    UnknownValue {
+        /// The input's name.
+        input: String,
+        /// The value.
+        value: String,
+    },
+    /// It compares an input by size that is not numeric.
+    #[error("the input {0:?} is not \"numeric\"")]
+    NotNumeric(String),
+}
+
+pub(super) fn graph(graph: &Graph, actions: &Actions) -> Result<(), Error> {
+    let mut taken = graph.edges().iter().flat_map(|edge| [edge.from.action(), edge.to.action()]);
+    if taken.any(|action| action.is_some_and(|action| action.index() >= actions.len())) {
+        Err(Error::UnnamedAction)
+    } else if graph.leaving(Source::Start).is_empty() {
+        Err(ModelFault::NoStart.into())
+    } else if graph.weight(Source::Start, Target::End) > 0.0 {
+        Err(ModelFault::EmptyCase.into())
+    } else if let Some(&trap) = graph.traps().first() {
+        Err(ModelFault::Trap(actions.name(trap).to_owned()).into())
+    } else {
+        Ok(())
+    }
+}
+
+pub(super) fn details(details: &Details) -> Result<(), ModelFault> {
+    let is_factor = |factor: &f64| (1e-6..=1e6).contains(factor);
+    let steps = details.ending.iter().map(|ending| ending.steps_at_least);
+    if !std::iter::once(0).chain(steps).is_sorted_by(|a, b| a < b)
+        || !details.ending.iter().all(|ending| is_factor(&ending.factor))
+    {
+        return Err(ModelFault::Ending);
+    } else if !details.waits.values().all(Waits::is_valid) {
+        return Err(ModelFault::Waits);
+    } else if !(0.0..=1.0).contains(&details.individuals.pace) {
+        return Err(ModelFault::Individuals);
+    }
+    for (index, Input { name, values, changes_at, shifts, .. }) in details.inputs.iter().enumerate()
+    {
+        let valid = values.iter().all(|(_, weight)| check_weight(*weight).is_ok())
+            && values.iter().any(|(_, weight)| *weight > 0.0)
+            && changes_at.iter().all(|(_, chance)| (0.0..=1.0).contains(chance))
+            && shifts.iter().all(|(_, factor)| is_factor(factor))
+            && details.inputs[..index].iter().all(|other| other.name != *name);
+        if !valid {
+            return Err(ModelFault::Input(name.clone()));
+        }
+    }
+    Ok(())
+}

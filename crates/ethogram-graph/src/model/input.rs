@@ -1,0 +1,160 @@
+//! Values from outside the actions, and when a case's rules get to see them.
+
+use std::ops::Range;
+
+use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
+
+use crate::{Column, History, Observations};
+
+/// Something outside the agent that its decisions depend on, and how it was seen to vary.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Input {
+    /// The name of its column in a log.
+    pub name: String,
+    /// Whether its values are numbers that rules compare by size.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub numeric: bool,
+    /// Whether it has no value until an action records one, like the result of a test.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub starts_missing: bool,
+    /// Values with their weights, from which it is drawn unless the caller supplies it.
+    pub values: Vec<(String, f64)>,
+    /// Actions with the chance that the value is drawn again when they are taken.
+    #[serde(default)]
+    pub changes_at: Vec<(String, f64)>,
+    /// Values with the factor on the type's weight for a case that starts with them. A number
+    /// stands for the range up to the next.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub shifts: Vec<(String, f64)>,
+}
+
+impl Input {
+    /// Whether a case has one value throughout.
+    fn is_constant(&self) -> bool {
+        !self.starts_missing && self.changes_at.is_empty()
+    }
+
+    /// This input's column among some observations' inputs, in any letter case.
+    pub fn column<'a>(&self, observations: &'a Observations) -> Option<&'a Column> {
+        let name = self.name.to_lowercase();
+        observations.context().iter().find(|column| column.name().to_lowercase() == name)
+    }
+}
+
+/// Turns an input's values into the numbers that rules see.
+#[derive(Clone, Debug, Default)]
+pub struct Levels {
+    numeric: bool,
+    /// Where a value may be missing, no number reads as less than this.
+    floor: Option<f64>,
+    positions: HashMap<String, usize>,
+}
+
+impl Levels {
+    /// The level of a value that is missing or unknown. It meets no condition.
+    pub const NONE: f64 = f64::NEG_INFINITY;
+
+    /// The levels of an input.
+    pub fn new(input: &Input) -> Self {
+        let texts = || input.values.iter().map(|(value, _)| value);
+        let may_be_missing = texts().any(|value| Column::number(value).is_none());
+        let lowest = texts().filter_map(|value| Column::number(value)).reduce(f64::min);
+        let mut positions = HashMap::default();
+        let exact = texts().cloned().enumerate();
+        let lowered = texts().map(|value| value.to_ascii_lowercase()).enumerate();
+        for (position, value) in exact.chain(lowered) {
+            positions.entry(value).or_insert(position);
+        }
+        Self { numeric: input.numeric, floor: lowest.filter(|_| may_be_missing), positions }
+    }
+
+    /// The number itself if the input is numeric. Otherwise the value's position among the input's
+    /// values, in another letter case if need be.
+    pub fn of(&self, value: &str) -> f64 {
+        let level = if self.numeric {
+            Column::number(value).map(|number| number.max(self.floor.unwrap_or(number)))
+        } else {
+            let loosely = || self.positions.get(&value.to_ascii_lowercase());
+            self.positions.get(value).or_else(loosely).map(|&position| position as f64)
+        };
+        level.unwrap_or(Self::NONE)
+    }
+}
+
+/// The levels that some inputs have at each event of a log. An input that the log lacks has none,
+/// and rules that ask about it give way to the plain graph.
+#[derive(Clone, Debug, Default)]
+pub struct Context<'a>(Vec<Option<Bound<'a>>>);
+
+#[derive(Clone, Debug)]
+struct Bound<'a> {
+    codes: &'a [u32],
+    /// For each of the column's values: its level, and whether it is missing.
+    levels: Vec<(f64, bool)>,
+    constant: bool,
+    /// The level before the first event, if that is not the first event's.
+    at_start: Option<f64>,
+}
+
+impl<'a> Context<'a> {
+    /// Matches inputs with the columns of some observations, by name.
+    pub fn new(inputs: &[Input], observations: &'a Observations) -> Self {
+        let bind = |input: &Input| {
+            let column = input.column(observations)?;
+            let levels = Levels::new(input);
+            let missing =
+                |value: &str| value.is_empty() || (input.numeric && Column::is_missing(value));
+            Some(Bound {
+                codes: column.codes(),
+                levels: column.values().iter().map(|v| (levels.of(v), missing(v))).collect(),
+                constant: input.is_constant(),
+                at_start: input.starts_missing.then(|| levels.of("")),
+            })
+        };
+        Self(inputs.iter().map(bind).collect())
+    }
+
+    /// Whether the log has none of the inputs.
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(Option::is_none)
+    }
+
+    /// Starts the history of the case with these events. A value that is constant over a case is
+    /// known now, whichever event records it.
+    #[inline]
+    pub fn begin(&self, history: &mut History, events: Range<usize>) {
+        history.restart();
+        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.0) {
+            let Some(bound) = bound else { continue };
+            let codes = bound.codes.get(events.clone()).unwrap_or(&[]);
+            let mut seen = codes.iter().map(|&code| bound.levels[code as usize]);
+            let Some(first) = seen.clone().next() else { continue };
+            let recorded = bound.constant.then(|| seen.find(|&(_, missing)| !missing)).flatten();
+            *level = bound.at_start.unwrap_or(recorded.unwrap_or(first).0);
+        }
+    }
+
+    /// Takes in the values that were recorded with an event, once that event is done.
+    #[inline]
+    pub fn observe(&self, history: &mut History, event: usize) {
+        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.0) {
+            if let Some(bound) = bound
+                && let Some(&code) = bound.codes.get(event)
+            {
+                let (recorded, missing) = bound.levels[code as usize];
+                if !(missing && bound.constant) {
+                    *level = recorded;
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn a_number_below_all_that_were_seen_is_not_taken_for_a_missing_one() {
+    let values = ["", "10", "20"].map(|value| (value.to_owned(), 1.0)).to_vec();
+    let levels = Levels::new(&Input { numeric: true, values, ..Input::default() });
+    assert_eq!(["", "3", "15"].map(|value| levels.of(value)), [Levels::NONE, 10.0, 15.0]);
+}

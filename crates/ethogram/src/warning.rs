@@ -1,0 +1,89 @@
+use std::fmt;
+
+/// Something about a result that may not be what was wanted.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Warning {
+    /// The log lacks the column of this input.
+    MissingInput(String),
+    /// The model's inputs cannot be given to this call.
+    InputsUnknown,
+    /// An input has a value that no type knows.
+    UnknownValue {
+        /// The input's name.
+        input: String,
+        /// The first such value.
+        value: String,
+    },
+    /// There are actions that no type takes.
+    UnknownActions {
+        /// How many.
+        count: usize,
+        /// The first of them.
+        first: String,
+    },
+    /// A classifier places the cases, and has no cluster for the type of this name.
+    TypeWithoutCluster(String),
+    /// Some cases are more likely than not to be still running, judged by their times.
+    OpenCases {
+        /// How many.
+        open: usize,
+        /// The number of all cases.
+        cases: usize,
+    },
+    /// So few cases were seen to end that the log cannot tell how long one runs.
+    EndsUnseen,
+    /// Not as many types could be told apart as were asked for.
+    FewerTypes {
+        /// The number asked for.
+        asked: usize,
+        /// The number found.
+        found: usize,
+    },
+    /// Mean shift put nearly all cases under one peak.
+    OnePeak {
+        /// The bandwidth that it used.
+        bandwidth: f64,
+    },
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::MissingInput(name) => write!(
+                out,
+                "the log has no column {name:?}, so rules that ask about it give way to the plain graph"
+            ),
+            Self::InputsUnknown => out.write_str(
+                "outside inputs are not known here, so rules that ask about one give way to the plain graph",
+            ),
+            Self::UnknownValue { input, value } => {
+                write!(out, "the model has never seen the value {value:?} of {input:?}")
+            }
+            Self::UnknownActions { count: 1, first } => {
+                write!(out, "the model has never seen {first:?}")
+            }
+            Self::UnknownActions { count, first } => {
+                write!(out, "the model has never seen {count} of the actions, such as {first:?}")
+            }
+            Self::TypeWithoutCluster(name) => write!(
+                out,
+                "the type {name:?} has no \"cluster\", so no case is placed in it; set \"placed_by\" to \"models\" to change that"
+            ),
+            Self::OpenCases { open, cases } => write!(
+                out,
+                "{open} of the {cases} cases {} open: still running when the log was exported",
+                if *open == 1 { "looks" } else { "look" }
+            ),
+            Self::EndsUnseen => out.write_str(
+                "nearly all cases run up to the log's last time, which cannot tell how long they would go on; the models end them there",
+            ),
+            Self::FewerTypes { asked, found } => {
+                write!(out, "of the {asked} types asked for, only {found} could be told apart")
+            }
+            Self::OnePeak { bandwidth } => {
+                write!(out, "nearly all cases are under one peak at a bandwidth of {bandwidth:.3}")
+            }
+        }
+    }
+}
