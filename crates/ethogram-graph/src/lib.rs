@@ -11,7 +11,6 @@ mod graph;
 mod model;
 mod observations;
 mod population;
-mod progress;
 mod score;
 mod texts;
 
@@ -20,6 +19,7 @@ pub use agent::{Agent, TooManySteps, seeded};
 pub use column::Column;
 pub use contrast::{Contrast, Contrasts};
 pub use error::Error;
+pub use ethogram_progress::{Cancelled, Progress};
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
@@ -28,7 +28,6 @@ pub use model::{
 };
 pub use observations::{Case, Observations, Status, Variant};
 pub use population::{BehaviorType, Population};
-pub use progress::{Cancelled, Progress};
 pub use score::{Forecast, Score, Scorer};
 pub use texts::Texts;
 // Shared with the other Ethogram crates, and not part of the interface.

@@ -2,7 +2,7 @@ use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::error::check_samples;
+use crate::error::{at_least, check_samples};
 use crate::network::Units;
 use crate::{Error, Network, NetworkSettings, Progress, stream};
 
@@ -25,18 +25,17 @@ pub(crate) struct Votes {
 impl Ensemble {
     /// Trains the members in parallel. With `samples_each`, they take that many rows in turn, so
     /// their samples differ if there are enough; otherwise each takes all.
-    pub fn train(
+    pub fn train<'a>(
         settings: &NetworkSettings,
         members: usize,
         samples_each: Option<usize>,
         (inputs, targets): (ArrayView2<f32>, ArrayView2<f32>),
         seed: u64,
-        progress: Progress,
+        progress: impl Into<Progress<'a>>,
     ) -> Result<Self, Error> {
+        let progress = progress.into();
         check_samples(inputs, targets)?;
-        if members == 0 {
-            return Err(Error::Setting("an ensemble needs a member".into()));
-        }
+        at_least(1, "the members of an ensemble", members)?;
         let each = samples_each.unwrap_or(usize::MAX).min(inputs.nrows());
         let train = |member: usize| {
             let rows: Vec<usize> =

@@ -3,7 +3,7 @@ use ndarray::{ArrayView1, ArrayView2, Axis};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
-use crate::error::check_samples;
+use crate::error::{at_least, check_samples};
 
 /// How [`Knn`] finds and weighs neighbors.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,9 +55,7 @@ impl KnnSettings {
     /// Stores the samples.
     pub fn fit(self, features: ArrayView2<f32>, targets: ArrayView1<f32>) -> Result<Knn, Error> {
         check_samples(features, targets.insert_axis(Axis(1)))?;
-        if self.k == 0 {
-            return Err(Error::Setting("k must be at least 1".into()));
-        }
+        at_least(1, "k", self.k)?;
         let mut blocks = Vec::new();
         for block in features.axis_chunks_iter(Axis(0), LANES) {
             let lanes = |column: ArrayView1<f32>| {

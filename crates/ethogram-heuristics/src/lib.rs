@@ -10,8 +10,8 @@ mod recipe;
 pub mod tiles;
 
 pub use ensemble::Ensemble;
-pub use error::Error;
-pub use ethogram_puzzle::{self as puzzle, Progress};
+pub use error::{Error, FileKind};
+pub use ethogram_puzzle::{self as puzzle, Cancelled, Progress};
 pub use knn::{Knn, KnnSettings, Metric, Weighting};
 pub use mixture::{Estimate, Mixture, Prediction, Predictor};
 pub use network::{Activation, Network, NetworkSettings, Optimizer};

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::confidence::Confidence;
 use crate::ensemble::Votes;
-use crate::error::check_samples;
+use crate::error::{at_least, check_samples};
 use crate::knn::Nearest;
 use crate::{Ensemble, Error, Knn, KnnSettings, Progress, Recipe};
 
@@ -54,20 +54,16 @@ pub struct Estimate {
 impl Mixture {
     /// Trains both experts. Give the samples in random order, with any copies or mirror images of
     /// one side by side, since the last tenth is held out.
-    pub fn fit(
+    pub fn fit<'a>(
         features: ArrayView2<f32>,
         targets: ArrayView1<f32>,
         recipe: &Recipe,
         seed: u64,
-        progress: Progress,
+        progress: impl Into<Progress<'a>>,
     ) -> Result<Self, Error> {
+        let progress = progress.into();
         check_samples(features, targets.insert_axis(Axis(1)))?;
-        if targets.len() < 10 {
-            return Err(Error::Samples(format!(
-                "a mixture needs at least 10 samples, not {}",
-                targets.len()
-            )));
-        }
+        at_least(10, "the samples of a mixture", targets.len())?;
         let kept = targets.len() - targets.len() / 10;
         let taught = if recipe.calibrated { kept } else { targets.len() };
         let scale = recipe.scale.unwrap_or_else(|| {
@@ -144,7 +140,7 @@ impl Mixture {
             && learned.networks.has_shape(width, 1)
             && learned.auto_encoders.iter().all(|coders| coders.has_shape(width, width)))
         {
-            return Err(Error::File("its networks do not fit its samples".into()));
+            return Err(Error::Misfit);
         }
         let points =
             features.slice(s![.., ..learned.knn_features.map_or(width, |count| count.min(width))]);

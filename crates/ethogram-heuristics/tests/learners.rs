@@ -67,13 +67,16 @@ fn bad_samples_are_refused() {
     let fit = |features: Array2<f32>, rows| {
         Mixture::fit(features.view(), Array1::ones(rows).view(), &Recipe::default(), 0, None)
     };
-    for (features, rows) in [
-        (Array2::zeros((20, 2)), 19),
-        (Array2::zeros((3, 2)), 3),
-        (Array2::from_elem((20, 2), f32::NAN), 20),
-    ] {
-        assert!(matches!(fit(features, rows), Err(Error::Samples(_))));
-    }
+    assert_eq!(
+        fit(Array2::zeros((20, 2)), 19),
+        Err(Error::RowCounts { features: 20, targets: 19 })
+    );
+    assert!(matches!(
+        fit(Array2::zeros((3, 2)), 3),
+        Err(Error::TooFew { given: 3, least: 10, .. })
+    ));
+    let unknown = Array2::from_elem((20, 2), f32::NAN);
+    assert!(matches!(fit(unknown, 20), Err(Error::Value { row: 0, .. })));
     assert!(
         draw_samples(&usual("5x4"), 1, Spread::Uniform, 0, None)
             .unwrap_err()
@@ -135,6 +138,8 @@ fn a_trained_mixture_beats_manhattan_and_survives_its_file() {
                     .contains(cause)
             );
         }
+        let other_size = trained.guide(Expert::Mixture).predict(&usual("5x5").goal());
+        assert_eq!((other_size.value, other_size.confidence), (0.0, 0.0));
         let scores = evaluate(&[&trained], 20, 1, None).unwrap().scores;
         assert!(scores[3].mean_error < scores[0].mean_error, "{scores:?}");
         if preset == Preset::Default {

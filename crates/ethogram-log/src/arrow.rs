@@ -64,7 +64,7 @@ impl Reader<'_> {
 }
 
 pub(crate) fn layout_of(first: Option<&RecordBatch>, options: &Options) -> Result<Layout, Error> {
-    let first = first.ok_or(Cause::Empty("; the table has no rows".into()))?;
+    let first = first.ok_or(Cause::Empty(Vec::new()))?;
     let sample = first.slice(0, first.num_rows().min(SAMPLE_ROWS));
     let columns: Vec<_> =
         sample.columns().iter().map(|column| Cells::of(column).unwrap_or_default()).collect();
@@ -99,12 +99,9 @@ fn parse(part: &RecordBatch, first_line: u64, layout: &Layout) -> Result<Batch, 
             times = Some(stored);
             continue;
         }
-        let unusable = || {
-            Cause::Choice(format!(
-                "the column {:?} holds {}, which cannot be read as text; give each event a row, and each value a column",
-                field.name(),
-                field.data_type()
-            ))
+        let unusable = || Cause::NestedColumn {
+            name: field.name().clone(),
+            data_type: field.data_type().to_string(),
         };
         columns[column] = Cells::of(array).ok_or_else(unusable)?;
         if let Some(row) =
@@ -116,8 +113,7 @@ fn parse(part: &RecordBatch, first_line: u64, layout: &Layout) -> Result<Batch, 
     let mut rows = layout.rows();
     for row in 0..part.num_rows() {
         let (line, time) = (first_line + row as u64, times.as_ref().and_then(|times| times[row]));
-        let out_of_range =
-            |_| Cause::Time("the time is not in the years 1678 to 2261".into()).at(line);
+        let out_of_range = |_| Cause::TimeOutOfRange.at(line);
         let time = time.map(i64::try_from).transpose().map_err(out_of_range)?;
         rows.push(line, |column| columns.get(column).map_or(&[], |cells| cells.get(row)), time)?;
     }

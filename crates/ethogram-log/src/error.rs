@@ -1,10 +1,18 @@
 use std::fmt;
 
-use ethogram_graph::Cancelled;
+use crate::{Cause, Remedy};
 
-use crate::MAX_FIELD_BYTES;
-
-/// Why a log could not be read, and where.
+/// Why a log could not be read, and where. It prints what is wrong; what to do about it is in its
+/// [remedies](Self::remedies).
+///
+/// ```
+/// use ethogram_log::{Cause, Options, Reader, Role, Setting};
+///
+/// let csv = "case,action,activity\n1,a,b\n";
+/// let error = Reader::new(&Options::default()).stream("log", csv.as_bytes()).err().unwrap();
+/// assert!(matches!(error.cause(), Cause::SeveralColumns { role: Role::Action, .. }));
+/// assert_eq!(error.remedies()[0].settings[0].0, Setting::Action);
+/// ```
 #[derive(Debug)]
 pub struct Error(Box<Located>);
 
@@ -13,36 +21,6 @@ struct Located {
     file: Option<String>,
     line: Option<u64>,
     cause: Cause,
-}
-
-/// What is wrong with a log.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Cause {
-    /// The file could not be opened, read or unpacked.
-    #[error("{0}")]
-    Io(#[from] std::io::Error),
-    /// No event was found.
-    #[error("no events were found{0}")]
-    Empty(String),
-    /// The file breaks the rules of its format.
-    #[error("{0}")]
-    Malformed(String),
-    /// A column is missing, or the file can be read in more than one way. An option settles it.
-    #[error("{0}")]
-    Choice(String),
-    /// A time cannot be read, or can be read in more than one way.
-    #[error("{0}")]
-    Time(String),
-    /// Past [`MAX_FIELD_BYTES`].
-    #[error("a field is longer than {MAX_FIELD_BYTES} bytes, which is the limit")]
-    LongField,
-    /// Past a limit on actions or events.
-    #[error(transparent)]
-    Limit(#[from] ethogram_graph::Error),
-    /// The progress callback stopped the reading.
-    #[error(transparent)]
-    Cancelled(#[from] Cancelled),
 }
 
 impl Cause {
@@ -55,6 +33,11 @@ impl Error {
     /// What is wrong.
     pub fn cause(&self) -> &Cause {
         &self.0.cause
+    }
+
+    /// The ways out, of which any one will do.
+    pub fn remedies(&self) -> Vec<Remedy> {
+        self.0.cause.remedies()
     }
 
     /// The line at fault, counted from 1. In formats without lines it is the row.
@@ -88,6 +71,11 @@ impl fmt::Display for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// A cell as text, for an error.
+pub(crate) fn lossy(cell: &[u8]) -> String {
+    String::from_utf8_lossy(cell).into_owned()
+}
 
 /// A value from the log, short enough for a one-line message.
 pub(crate) fn quoted(value: impl AsRef<[u8]>) -> String {

@@ -36,6 +36,15 @@ pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummar
     Ok(layout.summary(Format::JsonLines))
 }
 
+/// Whether text begins with an object or a list.
+pub(crate) fn begins(text: &[u8]) -> bool {
+    let Some((first, rest)) = text.split_first() else { return false };
+    matches!(
+        (first, rest.trim_ascii_start().first()),
+        (b'{', Some(b'"' | b'}')) | (b'[', Some(b'{' | b'[' | b'"'))
+    )
+}
+
 /// Whether the first lines are objects, even if the very first is something else.
 pub(crate) fn is_mostly_json(head: &[u8]) -> bool {
     let (objects, others): (Vec<_>, Vec<_>) =

@@ -2,33 +2,46 @@
 
 #[cfg(feature = "arrow")]
 mod arrow;
+mod cause;
 mod chunks;
 mod delimited;
 mod error;
 mod events;
 mod formula;
 mod json_lines;
+mod open;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
 mod pipeline;
+mod reading;
+mod recall;
+mod remedy;
 mod source;
 mod summary;
 mod table;
 mod text;
 mod time;
+mod warning;
 #[cfg(feature = "xlsx")]
 mod workbook;
 mod write;
 mod xes;
 
-pub use error::{Cause, Error};
+pub use cause::{Cause, Role};
+pub use error::Error;
 pub use ethogram_graph as graph;
-pub use options::{Format, Lifecycle, Options, parse_duration};
+pub use events::Survey;
+pub use open::Open;
+pub use options::{Format, Lifecycle, Options, Order, SessionGap, Steps, parse_duration};
+pub use reading::Reading;
+pub use remedy::{Remedy, Setting, Value};
 pub use source::{Log, Reader, read};
 pub use summary::{FileSummary, LeftOut, Reason, Summary};
 #[cfg(feature = "arrow")]
 pub use table::Columns;
+pub use text::is_trimmed;
+pub use warning::Warning;
 pub use write::{CsvWriter, write_cases, write_lines, write_table};
 
 /// The longest field that is read, in bytes.

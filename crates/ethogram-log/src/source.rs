@@ -9,7 +9,8 @@ use flate2::read::MultiGzDecoder;
 use crate::chunks::{CHUNK_BYTES, Chunks, unreadable};
 use crate::events::Events;
 use crate::{
-    Cause, Error, FileSummary, Format, Options, Reason, Summary, delimited, json_lines, xes,
+    Cause, Error, FileSummary, Format, Options, Reading, Reason, Summary, Survey, delimited,
+    json_lines, xes,
 };
 
 /// Reads an ordinary log file. For options, several files or a stream, use a [`Reader`].
@@ -110,26 +111,51 @@ impl<'a> Reader<'a> {
             .strip_bom(true)
             .build(source);
         let mut chunks = Chunks::new(Box::new(text), self.chunk_bytes);
-        let first = self.options.skip_lines.saturating_add(1);
-        chunks.skip_to(first, Some(Reason::Skipped), &mut self.events)?;
+        let recalled = self.options.recalled();
+        let skip_lines = match self.options.skip_lines {
+            Some(given) => given,
+            None if recalled.skip_lines == 0 => 0,
+            None => self.preamble(chunks.head()?.0, recalled.skip_lines),
+        };
+        chunks.skip_to(skip_lines.saturating_add(1), Some(Reason::Skipped), &mut self.events)?;
         let (head, _) = chunks.head()?;
         if head.trim_ascii().is_empty() {
-            return Err(Cause::Empty(": the file is empty".into()).into());
+            return Err(Cause::Empty(self.events.summary.left_out.clone()).into());
         }
         if head.iter().take(1024).any(|byte| matches!(byte, 0..=8)) {
             let cause = "this is not a log in a known format; export it as CSV in UTF-8";
             return Err(Cause::Malformed(cause.into()).into());
         }
         let start = head.trim_ascii_start();
-        match (self.options.format, start[0], start[1..].trim_ascii_start().first()) {
-            (Some(Format::Table | Format::Lines), ..) => delimited::read(chunks, self),
+        let recalled_lines = |format: &Format| {
+            *format == Format::Lines && delimited::begins_with_sequence(head, self.options)
+        };
+        let format = self.options.format.or(recalled.input.filter(recalled_lines));
+        let mut summary = match format {
+            Some(Format::Table | Format::Lines) => delimited::read(chunks, format, self),
             _ if xes::is_xml(start) => xes::read(chunks, self),
-            (_, b'{', Some(b'"' | b'}')) | (_, b'[', Some(b'{' | b'[' | b'"')) => {
+            _ if json_lines::begins(start) || json_lines::is_mostly_json(start) => {
                 json_lines::read(chunks, self)
             }
-            _ if json_lines::is_mostly_json(start) => json_lines::read(chunks, self),
-            _ => delimited::read(chunks, self),
-        }
+            _ => delimited::read(chunks, format, self),
+        }?;
+        let input = format.filter(|&format| format == Format::Lines);
+        summary.reading = Reading { input, skip_lines, ..summary.reading };
+        Ok(summary)
+    }
+
+    /// The remembered number of lines if they are a preamble here too, and else 0.
+    fn preamble(&self, head: &[u8], lines: u64) -> u64 {
+        let start = head.trim_ascii_start();
+        let has_data = xes::is_xml(start)
+            || json_lines::begins(start)
+            || delimited::begins_within(head, lines, self.options);
+        if has_data { 0 } else { lines }
+    }
+
+    /// What the rows read so far add to the [`Survey`] of a log that is held in parts.
+    pub fn survey(self) -> Result<Survey, Error> {
+        self.events.survey(self.options)
     }
 
     /// Orders the events and groups them into observations.

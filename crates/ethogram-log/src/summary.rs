@@ -1,8 +1,9 @@
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use crate::Format;
+use crate::options::spell_duration;
+use crate::{Format, Lifecycle, Options, Reading, Warning};
 
 /// What was read, assumed and left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -12,8 +13,9 @@ pub struct Summary {
     pub files: Vec<FileSummary>,
     /// Everything that did not become an event, by reason.
     pub left_out: Vec<LeftOut>,
-    /// Whatever else the reader should know, in sentences.
-    pub notes: Vec<String>,
+    /// What was assumed. It is not serialized, since each front end words it.
+    #[serde(skip)]
+    pub warnings: Vec<Warning>,
 }
 
 /// How one file was taken.
@@ -34,6 +36,11 @@ pub struct FileSummary {
     pub action: String,
     /// What orders the events.
     pub order: String,
+    /// What says which cases are open, if a column does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub open: Option<String>,
+    #[serde(skip)]
+    pub(crate) reading: Reading,
 }
 
 /// Rows, events or cases that were left out for one reason.
@@ -51,7 +58,7 @@ pub struct LeftOut {
 }
 
 /// Why something was left out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Reason {
@@ -73,9 +80,10 @@ pub enum Reason {
     Lifecycle,
 }
 
-impl fmt::Display for LeftOut {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (noun, rest) = match self.reason {
+impl Reason {
+    /// So many of what is left out, as in "2 blank rows".
+    pub fn counted(self, count: u64) -> String {
+        let (noun, rest) = match self {
             Reason::Skipped => ("skipped line", ""),
             Reason::Title => ("row", " above the header"),
             Reason::Blank => ("blank row", ""),
@@ -85,13 +93,42 @@ impl fmt::Display for LeftOut {
             Reason::EmptyCase => ("case", " with no events"),
             Reason::Lifecycle => ("event", " at another lifecycle stage than complete"),
         };
-        let (plural, first) = if self.count == 1 { ("", "") } else { ("s", "first at ") };
-        write!(out, "{} {noun}{plural}{rest} ({first}line {})", self.count, self.first_line)
+        format!("{count} {noun}{}{rest}", if count == 1 { "" } else { "s" })
+    }
+}
+
+impl fmt::Display for LeftOut {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let first = if self.count == 1 { "" } else { "first at " };
+        write!(out, "{} ({first}line {})", self.reason.counted(self.count), self.first_line)
+    }
+}
+
+impl FileSummary {
+    /// Adds the choices that change what a case or an event is, and which of them are remembered.
+    pub(crate) fn mention(&mut self, reading: &Reading, options: &Options) {
+        let source = |given: bool| if given { "" } else { " as in the model" };
+        if let Some(gap) = reading.session_gap {
+            let source = source(options.session_gap.is_some());
+            self.case += &format!(", cut at pauses over {}{source}", spell_duration(gap));
+        }
+        if reading.ignore_case {
+            self.action +=
+                &format!(", in any letter case{}", source(options.ignore_case.is_some()));
+        }
+        if reading.lifecycle == Lifecycle::All {
+            self.action +=
+                &format!(", at every lifecycle stage{}", source(options.lifecycle.is_some()));
+        }
+        if self.reading.file_order {
+            self.order += if options.time.is_some() { "" } else { ", as in the model" };
+        }
     }
 }
 
 impl fmt::Display for FileSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "case: {}; action: {}; order: {}", self.case, self.action, self.order)
+        write!(out, "case: {}; action: {}; order: {}", self.case, self.action, self.order)?;
+        self.open.as_ref().map_or(Ok(()), |open| write!(out, "; open: {open}"))
     }
 }

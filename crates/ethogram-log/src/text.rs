@@ -25,7 +25,7 @@ pub(crate) fn decode<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Resul
                 encoding.name()
             )
         };
-        Ok(trim(&text.ok_or_else(|| Cause::Malformed(mixed()))?).to_owned())
+        Ok(text.ok_or_else(|| Cause::Malformed(mixed()))?.trim_matches(is_trimmed).to_owned())
     };
     let mut texts = Texts::default();
     for name in names {
@@ -37,7 +37,8 @@ pub(crate) fn decode<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Resul
     Ok(texts)
 }
 
-/// Joined exports leave byte order marks in mid-file.
-fn trim(text: &str) -> &str {
-    text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\u{feff}')
+/// Whether a character is trimmed from the ends of case ids and actions: white space, and the byte
+/// order marks that joined exports leave in mid-file.
+pub fn is_trimmed(letter: char) -> bool {
+    letter.is_whitespace() || letter == '\u{feff}'
 }

@@ -5,10 +5,10 @@ use std::io::{Cursor, Read};
 use calamine::{DataRef, ExcelDateTime, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
 
 use crate::chunks::unreadable;
-use crate::error::listed;
+use crate::recall::Known;
 use crate::source::Source;
 use crate::table::{Layout, Row, SAMPLE_ROWS, find_header, first_full_row};
-use crate::{Cause, Error, FileSummary, Format, MAX_FIELD_BYTES, Options, Reader, Reason};
+use crate::{Cause, Error, FileSummary, Format, MAX_FIELD_BYTES, Options, Reader, Reason, Warning};
 
 type Workbook = Xlsx<Cursor<Vec<u8>>>;
 
@@ -18,7 +18,7 @@ pub(crate) fn read(mut source: Source, reader: &mut Reader) -> Result<FileSummar
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let sheet = choose_sheet(&mut workbook, reader.options)?;
 
-    let sample = top_rows(&mut workbook, &sheet, reader.options)?;
+    let (sample, skip_lines) = top_rows(&mut workbook, &sheet, reader.options)?;
     let header = find_header(&sample, reader.options).unwrap_or_else(|| first_full_row(&sample));
     let layout = Layout::new(&sample[header..], reader.options)?;
     reader.events.expect(layout.plan())?;
@@ -28,61 +28,76 @@ pub(crate) fn read(mut source: Source, reader: &mut Reader) -> Result<FileSummar
         if row.line > sample[header].line {
             rows.push(row.line, |column| row.cell(column), None)?;
         } else if row.line < sample[header].line {
-            let reason =
-                if row.line <= reader.options.skip_lines { Reason::Skipped } else { Reason::Title };
+            let reason = if row.line <= skip_lines { Reason::Skipped } else { Reason::Title };
             reader.events.leave_out(reason, 1, row.line);
         }
         Ok(true)
     })?;
     reader.events.append(rows.into_batch())?;
     if workbook.sheet_names().len() > 1 {
-        reader.events.summary.notes.push(format!("only the sheet {sheet:?} was read"));
+        reader.events.summary.warnings.push(Warning::OneSheet(sheet.clone()));
     }
-    Ok(layout.summary(Format::Xlsx))
+    let mut summary = layout.summary(Format::Xlsx);
+    let asked_for = reader.options.sheet.is_some() || reader.options.recalled().sheet.is_some();
+    summary.reading.sheet = asked_for.then_some(sheet);
+    summary.reading.skip_lines = skip_lines;
+    Ok(summary)
 }
 
-/// The sheet that was asked for, or else the only visible one that holds a log.
+/// The sheet that was asked for or is remembered, or else the only visible one that holds a log.
 fn choose_sheet(workbook: &mut Workbook, options: &Options) -> Result<String, Error> {
     let all = workbook.sheet_names();
+    let named = |wanted: &String| {
+        all.iter().find(|name| name.to_lowercase() == wanted.to_lowercase()).cloned()
+    };
     if let Some(given) = &options.sheet {
-        let missing = || {
-            Cause::Choice(format!("there is no sheet {given:?}; the sheets are {}", listed(&all)))
-        };
-        return Ok(all
-            .iter()
-            .find(|name| name.to_lowercase() == given.to_lowercase())
-            .ok_or_else(missing)?
-            .clone());
+        return named(given)
+            .ok_or_else(|| Cause::NoSheet { name: given.clone(), sheets: all.clone() }.into());
+    }
+    if let Some(sheet) = options.recalled().sheet.as_ref().and_then(named)
+        && find_header(&top_rows(workbook, &sheet, options)?.0, options).is_some()
+    {
+        return Ok(sheet);
     }
     let visible = workbook.sheets_metadata().iter().filter(|sheet| {
         sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
     });
     let (mut logs, mut others) = (Vec::new(), Vec::new());
     for name in visible.map(|sheet| sheet.name.clone()).collect::<Vec<_>>() {
-        let sample = top_rows(workbook, &name, options)?;
+        let (sample, _) = top_rows(workbook, &name, options)?;
         match find_header(&sample, options) {
             Some(_) => logs.push(name),
             None => others.extend((!sample.is_empty()).then_some(name)),
         }
     }
     match if logs.is_empty() { &others[..] } else { &logs[..] } {
-        [] => Err(Cause::Empty(": the workbook is empty".into()).into()),
+        [] => Err(Cause::Empty(Vec::new()).into()),
         [only] => Ok(only.clone()),
-        several => Err(Cause::Choice(format!(
-            "any of the sheets {} could be the log; choose with --sheet NAME",
-            listed(several)
-        ))
-        .into()),
+        several => Err(Cause::SeveralSheets(several.to_vec()).into()),
     }
 }
 
-fn top_rows(workbook: &mut Workbook, sheet: &str, options: &Options) -> Result<Vec<Row>, Error> {
+/// The first rows below the lines that are skipped, and the number of those.
+fn top_rows(
+    workbook: &mut Workbook,
+    sheet: &str,
+    options: &Options,
+) -> Result<(Vec<Row>, u64), Error> {
+    let given = options.skip_lines.unwrap_or(0);
     let mut rows = Vec::new();
     each_row(workbook, sheet, |row| {
-        rows.extend((row.line > options.skip_lines).then_some(row));
+        rows.extend((row.line > given).then_some(row));
         Ok(rows.len() < SAMPLE_ROWS)
     })?;
-    Ok(rows)
+    let recalled = options.recalled().skip_lines;
+    if options.skip_lines.is_some()
+        || recalled == 0
+        || Known::new(options).begins_within(recalled, &rows, options)
+    {
+        return Ok((rows, given));
+    }
+    rows.retain(|row| row.line > recalled);
+    Ok((rows, recalled))
 }
 
 /// Visits the rows that are not blank, for as long as `visit` returns true. Going cell by cell

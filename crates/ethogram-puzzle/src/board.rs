@@ -106,22 +106,18 @@ impl Board {
     pub fn new(size: Size, tiles: &[u8]) -> Result<Self, Error> {
         let cells = size.cells();
         if tiles.len() != cells {
-            return Err(Error::Board(format!(
-                "a {size} board has {cells} cells, and {} were given",
-                tiles.len()
-            )));
+            return Err(Error::CellCount { size, given: tiles.len() });
         }
         let Some(missing) = (0..cells as u8).find(|tile| !tiles.contains(tile)) else {
             return Ok(Self::of_valid(size, tiles.iter().copied()));
         };
-        let name =
-            |tile: u8| if tile == 0 { "the blank (0 or _)".into() } else { format!("tile {tile}") };
         let repeated = tiles.iter().enumerate().find(|&(cell, tile)| tiles[..cell].contains(tile));
-        let fault = match repeated {
-            Some((_, &tile)) => format!("{} is repeated", name(tile)),
-            None => format!("a {size} board has no tile {}", tiles.iter().max().unwrap_or(&0)),
-        };
-        Err(Error::Board(format!("{fault}, and {} is missing", name(missing))))
+        Err(match repeated {
+            Some((_, &tile)) => Error::RepeatedTile { tile, missing },
+            None => {
+                Error::NoSuchTile { size, tile: tiles.iter().copied().max().unwrap_or(0), missing }
+            }
+        })
     }
 
     pub(crate) fn of_valid(size: Size, tiles: impl IntoIterator<Item = u8>) -> Self {

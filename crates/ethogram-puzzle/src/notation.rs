@@ -41,12 +41,7 @@ fn rows(text: &str) -> Result<Vec<Vec<u8>>, Error> {
     }
     let tile = |word: &&str| match *word {
         "_" | "__" => Ok(0),
-        _ => word.parse().map_err(|_| {
-            Error::Board(format!(
-                "{:?} is not a tile; use numbers, and 0 or _ for the blank",
-                word.chars().take(20).collect::<String>()
-            ))
-        }),
+        _ => word.parse().map_err(|_| Error::NotATile(word.chars().take(20).collect())),
     };
     rows.iter().map(|row| row.iter().map(tile).collect()).collect()
 }
@@ -54,26 +49,21 @@ fn rows(text: &str) -> Result<Vec<Vec<u8>>, Error> {
 fn size_of(rows: &[Vec<u8>], given: Option<Size>) -> Result<Size, Error> {
     if let [first, _, ..] = rows {
         if let Some(odd) = rows.iter().position(|row| row.len() != first.len()) {
-            return Err(Error::Board(format!(
-                "row {} has {} cells, and row 1 has {}",
-                odd + 1,
-                rows[odd].len(),
-                first.len()
-            )));
+            return Err(Error::RaggedRow {
+                row: odd + 1,
+                cells: rows[odd].len(),
+                expected: first.len(),
+            });
         }
         let size = Size::new(first.len(), rows.len())?;
         return match given {
-            Some(given) if given != size => {
-                Err(Error::Board(format!("the rows make a {size} board, not {given}")))
-            }
+            Some(given) if given != size => Err(Error::OtherRows { found: size, given }),
             _ => Ok(size),
         };
     }
     let count = rows.first().map_or(0, Vec::len);
     let square = Size::new(count.isqrt(), count.isqrt()).ok().filter(|size| size.cells() == count);
-    given.or(square).ok_or_else(|| {
-        Error::Board(format!("{count} cells make no square board from 2x2 to 5x5; add what is missing, put / between the rows, or give --size"))
-    })
+    given.or(square).ok_or(Error::NotSquare(count))
 }
 
 /// A board in a file.

@@ -31,6 +31,24 @@ impl Slide {
     }
 }
 
+/// A goal that has a name. It prints as `blank-last` or `blank-first`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UsualGoal {
+    /// [`Board::blank_last`].
+    BlankLast,
+    /// [`Board::blank_first`].
+    BlankFirst,
+}
+
+impl std::fmt::Display for UsualGoal {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.write_str(match self {
+            Self::BlankLast => "blank-last",
+            Self::BlankFirst => "blank-first",
+        })
+    }
+}
+
 impl Puzzle {
     /// The puzzle of reaching `goal`.
     pub fn new(goal: Board) -> Self {
@@ -56,8 +74,13 @@ impl Puzzle {
         self.goal.size()
     }
 
-    /// The cell of a tile in the goal. Panics for a tile past 24.
-    pub fn home(&self, tile: u8) -> usize {
+    /// The cell of a tile in the goal; `None` if the puzzle has no such tile.
+    pub fn home(&self, tile: u8) -> Option<usize> {
+        self.homes[..self.size().cells()].get(usize::from(tile)).map(|&cell| cell.into())
+    }
+
+    /// The same for a tile of a board that has the puzzle's size.
+    pub(crate) fn home_of_valid(&self, tile: u8) -> usize {
         self.homes[usize::from(tile)].into()
     }
 
@@ -70,8 +93,8 @@ impl Puzzle {
             return Ok(());
         }
         let usual = [
-            ("blank-last", Board::blank_last(self.size())),
-            ("blank-first", Board::blank_first(self.size())),
+            (UsualGoal::BlankLast, Board::blank_last(self.size())),
+            (UsualGoal::BlankFirst, Board::blank_first(self.size())),
         ];
         let other_goal = usual
             .into_iter()
@@ -131,14 +154,20 @@ impl Puzzle {
 
     /// The board and its images, which are all as far from the goal: its mirror images, and those of
     /// the reverse problem, of going from the goal to the board. An image counts if its goal has the
-    /// blank where ours has; the tiles are renamed to fit.
+    /// blank where ours has; the tiles are renamed to fit. A board of another size has none.
     pub fn symmetric(&self, board: &Board) -> impl Iterator<Item = Board> {
         let size = self.size();
         let mirror = move |way: usize, cell: usize| {
             let (row, column) = size.mirror(way, cell);
             row * size.width() + column
         };
-        let mirrors = if size.width() == size.height() { 8 } else { 4 };
+        let mirrors = if board.size() != size {
+            0
+        } else if size.width() == size.height() {
+            8
+        } else {
+            4
+        };
         let ways = [false, true]
             .into_iter()
             .flat_map(move |reverse| (0..mirrors).map(move |way| (reverse, way)));
@@ -149,8 +178,10 @@ impl Puzzle {
             };
             (ends(board.blank(), self.goal.blank()).1 == self.goal.blank()).then(|| {
                 let mut tiles = [0; MOST_CELLS];
-                for (from, to) in
-                    board.tiles().enumerate().map(|(cell, tile)| ends(cell, self.home(tile)))
+                for (from, to) in board
+                    .tiles()
+                    .enumerate()
+                    .map(|(cell, tile)| ends(cell, self.home_of_valid(tile)))
                 {
                     tiles[from] = self.goal.tile(to);
                 }

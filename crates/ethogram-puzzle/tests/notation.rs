@@ -43,9 +43,9 @@ fn an_unsolvable_board_is_told_of_the_other_goal() {
         Puzzle::new(Board::blank_last(size.parse().unwrap())).check(&board).unwrap_err().to_string()
     };
     assert!(
-        refusal("4x4", Board::blank_first("4x4".parse().unwrap())).contains("--goal blank-first")
+        refusal("4x4", Board::blank_first("4x4".parse().unwrap())).contains("one, blank-first")
     );
-    assert!(!refusal("3x3", "2 1 3 4 5 6 7 8 0".parse().unwrap()).contains("--goal"));
+    assert!(!refusal("3x3", "2 1 3 4 5 6 7 8 0".parse().unwrap()).contains("blank-"));
 }
 
 #[test]
@@ -71,7 +71,7 @@ fn a_distance_is_never_taken_for_a_tile_nor_a_tile_for_a_distance() {
             .board
             .unwrap_err()
             .to_string()
-            .contains("--size")
+            .contains("no square board")
     );
     assert_eq!(first("1 2 3/4 0 5 1").distance, Some(1));
     assert!(first("1 2 3\n# middle\n4 5 6\n7 0 8").board.is_ok());

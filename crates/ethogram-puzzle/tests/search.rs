@@ -1,11 +1,12 @@
 //! Searches and solvability against breadth-first search.
 
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
-use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use ethogram_puzzle::{
-    AStar, Board, Budget, Distances, Manhattan, Outcome, Puzzle, Size, Slide, Stop, ida_star,
+    AStar, Board, Budget, Distances, Manhattan, Outcome, Progress, Puzzle, Size, Slide, Stop,
+    ida_star,
 };
 use proptest::prelude::*;
 use rand::SeedableRng;
@@ -97,16 +98,14 @@ fn solvability_and_symmetry_agree_with_breadth_first_search_for_any_goal() {
 #[test]
 fn each_budget_stops_a_search_with_its_reason() {
     let puzzle = usual("5x5");
-    let (board, plenty, stop) = (
-        puzzle.random_board(&mut ChaCha8Rng::seed_from_u64(1)),
-        Budget::default(),
-        AtomicBool::new(true),
-    );
+    let board = puzzle.random_board(&mut ChaCha8Rng::seed_from_u64(1));
+    let plenty = Budget::default();
+    let stop = |_: &str| ControlFlow::Break(());
     for (budget, reason) in [
         (Budget { expansions: Some(1000), ..plenty }, Stop::Expansions),
         (Budget { time: Some(Duration::ZERO), ..plenty }, Stop::Time),
         (Budget { memory: 0, ..plenty }, Stop::Memory),
-        (Budget { cancel: Some(&stop), ..plenty }, Stop::Cancelled),
+        (Budget { progress: Progress::new(&stop), ..plenty }, Stop::Cancelled),
     ] {
         for outcome in [
             AStar::default().solve(&puzzle, &mut Manhattan(&puzzle), board, &budget),
@@ -123,4 +122,13 @@ fn the_largest_board_is_solved() {
     let board = puzzle.scramble(24, &mut ChaCha8Rng::seed_from_u64(1));
     let outcome = ida_star(&puzzle, &mut Manhattan(&puzzle), board, &Budget::default());
     assert!(replayed(&puzzle, board, outcome).is_some_and(|length| length <= 24));
+}
+
+#[test]
+fn a_board_or_tile_of_another_puzzle_has_no_images_and_no_home() {
+    let puzzle = usual("3x3");
+    for other in ["2x2", "5x5"] {
+        assert_eq!(puzzle.symmetric(&usual(other).goal()).count(), 0);
+    }
+    assert_eq!([0, 8, 9, 255].map(|tile| puzzle.home(tile)), [Some(8), Some(7), None, None]);
 }

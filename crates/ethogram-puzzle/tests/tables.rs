@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::time::Duration;
 
 use ethogram_puzzle::{
-    Board, Budget, Distances, Error, Manhattan, Puzzle, Size, Slide, Stop, TableSize, Tables,
-    ida_star,
+    Board, Budget, Cancelled, Distances, Error, Manhattan, Progress, Puzzle, Size, Slide, Stop,
+    TableSize, Tables, ida_star,
 };
 use proptest::prelude::*;
 use rand::SeedableRng;
@@ -103,7 +103,7 @@ fn a_file_serves_mirrored_goals_and_any_damage_is_refused() {
         );
     }
     let refused = |puzzle, bytes: &[u8]| {
-        matches!(Tables::read(puzzle, TableSize::Large, bytes), Err(Error::Tables(_)))
+        matches!(Tables::read(puzzle, TableSize::Large, bytes), Err(Error::DamagedTables(_)))
     };
     for place in (0..file.len()).step_by(7) {
         let mut flipped = file.clone();
@@ -117,8 +117,9 @@ fn a_file_serves_mirrored_goals_and_any_damage_is_refused() {
 fn building_can_be_cancelled_and_stops_at_sixteen_cells() {
     let build = |size: &str| {
         let puzzle = Puzzle::new(Board::blank_last(size.parse().unwrap()));
-        Tables::build(&puzzle, TableSize::Small, Some(&|_| ControlFlow::Break(()))).map(drop)
+        Tables::build(&puzzle, TableSize::Small, Progress::new(&|_| ControlFlow::Break(())))
+            .map(drop)
     };
-    assert_eq!(build("3x3"), Err(Error::Cancelled));
+    assert_eq!(build("3x3"), Err(Error::Cancelled(Cancelled)));
     assert!(matches!(build("5x4"), Err(Error::TooLarge { .. })));
 }

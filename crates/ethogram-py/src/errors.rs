@@ -1,4 +1,4 @@
-//! Which exception each error becomes. The message is always the library's.
+//! Which exception each error becomes. The message is the library's, with advice.
 
 use std::io;
 
@@ -33,13 +33,15 @@ impl From<Failure> for PyErr {
 impl<E: Into<Error>> From<E> for Failure {
     fn from(error: E) -> Self {
         let error = error.into();
-        let message = error.to_string();
+        let message = crate::advice::error(&error);
         match error {
             Error::Log(error) => match error.cause() {
                 Cause::Io(cause) if cause.raw_os_error().is_some() => {
                     Self::system(cause.kind(), message)
                 }
                 Cause::Empty(_) => Self(EmptyLogError::new_err(message)),
+                Cause::BadValue { .. } => Self::setting(message),
+                Cause::DamagedReading(_) => Self(ModelError::new_err(message)),
                 _ => Self(LogError::new_err(message)),
             },
             Error::TooFewCases => Self(LogError::new_err(message)),

@@ -2,8 +2,11 @@
 //!
 //! Small results cross as JSON and tables as Arrow. `python/ethogram/_native.pyi` has the types.
 
+mod advice;
+mod arguments;
 mod errors;
 mod log;
+mod parts;
 mod population;
 mod tables;
 mod work;
@@ -12,6 +15,8 @@ mod work;
 mod _native {
     #[pymodule_export]
     use crate::log::{Log, columns, read_files, read_table};
+    #[pymodule_export]
+    use crate::parts::{add_surveys, survey, trimmed};
     #[pymodule_export]
     use crate::population::{Assigned, Population, fit, load};
 

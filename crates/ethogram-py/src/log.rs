@@ -4,69 +4,18 @@ use arrow_array::RecordBatch;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_pyarrow::PyArrowType;
 use ethogram::classify::DistanceVectors;
-use ethogram::log::{Columns, Format, Lifecycle, Options, Reader};
+use ethogram::log::{Columns, Reader};
 use pyo3::prelude::*;
-use serde::Deserialize;
 
+use crate::arguments::{Arguments, of_sequences};
 use crate::errors::Failure;
 use crate::population::Population;
-use crate::{json, tables, work};
+use crate::{advice, json, tables, work};
 
 /// A log that was read.
 #[pyclass(frozen, module = "ethogram._native")]
 pub(crate) struct Log {
     pub(crate) log: ethogram::log::Log,
-}
-
-/// The keyword arguments of `ethogram.Reading`, and what the caller adds to them.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-struct Reading {
-    input: Option<String>,
-    case: Option<String>,
-    action: Option<String>,
-    time: Option<String>,
-    time_format: Option<String>,
-    steps: Option<String>,
-    sheet: Option<String>,
-    skip_lines: u64,
-    session_gap: Option<String>,
-    lifecycle: Option<String>,
-    ignore_case: bool,
-    context: Vec<String>,
-    describe: Vec<String>,
-    order_only: bool,
-}
-
-fn options(reading: &str, population: Option<&Population>) -> Result<Options, Failure> {
-    let reading: Reading = serde_json::from_str(reading).map_err(|error| {
-        Failure::setting(error.to_string().split(" at line").next().unwrap_or(""))
-    })?;
-    let options = Options {
-        format: reading.input.as_deref().map(str::parse::<Format>).transpose()?,
-        case: reading.case,
-        action: reading.action,
-        time: reading.time,
-        time_format: reading.time_format,
-        steps: reading.steps,
-        sheet: reading.sheet,
-        skip_lines: reading.skip_lines,
-        session_gap: reading
-            .session_gap
-            .as_deref()
-            .map(ethogram::log::parse_duration)
-            .transpose()?,
-        lifecycle: reading.lifecycle.as_deref().map_or(Ok(Lifecycle::default()), str::parse)?,
-        ignore_case: reading.ignore_case,
-        context: reading.context,
-        attributes: reading.describe,
-        order_only: reading.order_only,
-        ..Options::default()
-    };
-    Ok(match population {
-        Some(population) => ethogram::log_options_for(&population.0, options),
-        None => options,
-    })
 }
 
 #[pyfunction]
@@ -77,7 +26,7 @@ pub(crate) fn read_files(
     population: Option<&Population>,
     threads: Option<usize>,
 ) -> PyResult<Log> {
-    let options = options(reading, population)?;
+    let options = Arguments::parse(reading)?.options(population)?;
     work::run(py, threads, |progress| {
         let reader =
             paths.iter().try_fold(Reader::new(&options).with_progress(progress), Reader::file)?;
@@ -93,10 +42,21 @@ pub(crate) fn read_table(
     population: Option<&Population>,
     threads: Option<usize>,
 ) -> PyResult<Log> {
-    let options = options(reading, population)?;
+    let arguments = Arguments::parse(reading)?;
+    let sequences = arguments.sequences;
+    let options = arguments.options(population)?;
     work::run(py, threads, |progress| {
         let reader = Reader::new(&options).with_progress(progress).batches("the table", table.0)?;
-        Ok(Log { log: reader.finish()? })
+        let mut log = reader.finish()?;
+        if sequences {
+            let reading = of_sequences(options.ignore_case == Some(true));
+            log.observations = log.observations.with_reading(reading.to_json());
+        }
+        if options.whole.is_some() {
+            // The survey has told of all that is left out.
+            log.summary.left_out.clear();
+        }
+        Ok(Log { log })
     })
 }
 
@@ -107,7 +67,7 @@ pub(crate) fn columns(
     reading: &str,
     population: Option<&Population>,
 ) -> Result<String, Failure> {
-    Ok(json(&Columns::of(&head.0, &options(reading, population)?)?))
+    Ok(json(&Columns::of(&head.0, &Arguments::parse(reading)?.options(population)?)?))
 }
 
 #[pymethods]
@@ -117,13 +77,17 @@ impl Log {
     }
 
     fn summary(&self) -> String {
-        json(&self.log.summary)
+        let summary = &self.log.summary;
+        let notes: Vec<_> = summary.warnings.iter().map(advice::warning).collect();
+        json(
+            &serde_json::json!({"files": summary.files, "left_out": summary.left_out, "notes": notes}),
+        )
     }
 
     fn notes(&self) -> Vec<String> {
         let summary = &self.log.summary;
         let left_out = summary.left_out.iter().map(|left_out| format!("left out: {left_out}"));
-        left_out.chain(summary.notes.iter().cloned()).collect()
+        left_out.chain(summary.warnings.iter().map(advice::warning)).collect()
     }
 
     /// What MAGIC CLASS vectors are measured from, for [`Self::vectors`], and its actions.

@@ -86,14 +86,6 @@ impl Population {
         self.0.types().iter().map(|kind| kind.name.clone()).zip(self.0.shares()).collect()
     }
 
-    fn input_names(&self) -> Vec<&str> {
-        self.0.input_names()
-    }
-
-    fn has_waits(&self) -> bool {
-        self.0.has_waits()
-    }
-
     fn svg(&self, py: Python, names: Vec<String>) -> String {
         py.detach(|| ethogram::to_svg(&self.0, |kind| names.contains(&kind.name)))
     }

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from datetime import datetime
 
 import ethogram
 import ethogram.spark
@@ -32,6 +33,10 @@ def collected(frame):
     return pl.DataFrame(frame.toArrow()).sort("case")
 
 
+def assert_same(placed, alone):
+    assert_frame_equal(placed.select(alone.columns), alone.sort("case"))
+
+
 def saved(population, tmp_path):
     population.save(tmp_path / "model.json", force=True)
     return (tmp_path / "model.json").read_text()
@@ -49,7 +54,7 @@ def test_types_agree_with_one_machine_however_the_log_is_partitioned(spark, gene
     assert saved(spread, tmp_path) == saved(shuffled, tmp_path)
 
     placed = collected(ethogram.spark.assign(spread, frame.repartition(3, "action")))
-    assert_frame_equal(placed, spread.assign(log).sort("case"))
+    assert_same(placed, spread.assign(log))
     agreeing = confusion_matrix(alone.assignments.sort("case")["type"], placed["type"]).max(axis=1).sum()
     assert len(spread.types) == len(alone.types) and agreeing >= 0.99 * len(placed)
     assert {kind.name: kind.weight for kind in spread.types} == dict(placed["type"].value_counts().rows())
@@ -81,6 +86,26 @@ def test_a_case_and_a_lifecycle_mean_the_same_in_every_partition(spark):
     assert [ethogram.spark.assign(population, part).count() for part in (frame, frame.limit(0))] == [6, 0]
     with pytest.raises(ethogram.LogError, match="no column"):
         ethogram.spark.fit(frame, case="patient")
+
+
+def test_the_reading_is_remembered_as_on_one_machine(spark, tmp_path):
+    rows = [
+        (f"u{user}", page, datetime(2024, 1, 1 + day + user, 9, minute), "start" if minute else "complete")
+        for user in range(6)
+        for day in range(2)
+        for minute, page in enumerate(["home", "read", "home", "leave"])
+    ]
+    log = pl.DataFrame(rows, schema=["who", "page", "at", "lifecycle"], orient="row")
+    frame, reading = spark.createDataFrame(log.to_arrow()), {"case": "who", "session_gap": "30m"}
+    with pytest.warns(ethogram.EthogramWarning, match="12 events at another lifecycle stage"):
+        spread = ethogram.spark.fit(frame, partitions=3, **reading)
+        assert saved(spread, tmp_path) == saved(ethogram.fit(log, **reading), tmp_path)
+        assert_same(collected(ethogram.spark.assign(spread, frame)), spread.assign(log))
+
+    # Most partitions end before this export, and the whole log does not.
+    early = ethogram.spark.assign(spread, frame.where("who = 'u0' or who = 'u5'"), as_of="2024-01-04")
+    with pytest.raises(Exception, match="before the last event, at 2024-01-07"):
+        early.collect()
 
 
 def test_the_docs_example_runs(spark, run_examples, tmp_path):

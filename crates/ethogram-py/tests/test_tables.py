@@ -144,6 +144,54 @@ def test_later_tables_are_read_as_the_fitted_one_was():
         ethogram.fit([["a"]], session_gap="5m")
 
 
+def test_a_saved_model_remembers_its_reading(tmp_path):
+    times = pd.to_datetime(["2024-01-01 09:00", "2024-01-01 09:01", "2024-01-01 15:00"])
+    frame = pd.DataFrame({"who": 7, "what": ["Look", "Pay", "Look"], "at": times, "live": True})
+    reading = {"case": "who", "action": "what", "session_gap": "30m", "ignore_case": True, "open": "live"}
+    frame.to_csv(tmp_path / "log.csv", index=False)
+    ethogram.fit(frame, **reading).save(tmp_path / "frame.json")
+    ethogram.fit(tmp_path / "log.csv", **reading).save(tmp_path / "file.json")
+    assert (tmp_path / "frame.json").read_text() == (tmp_path / "file.json").read_text()
+
+    population = ethogram.load(tmp_path / "frame.json")
+    assert population.assign(frame)["case"].to_list() == ["7#1", "7#2"]
+    assert population.assign(frame, session_gap="none")["case"].to_list() == [7]
+    assert population.assign([["LOOK", "PAY"]])["case"].to_pylist() == [0]
+    with pytest.warns(ethogram.EthogramWarning, match='never seen "LOOK"'):
+        population.assign([["LOOK"]], ignore_case=False)
+    with pytest.warns(ethogram.EthogramWarning, match='no times to cut by.*session_gap="none"'):
+        assert population.assign(frame.drop(columns="at"))["case"].to_list() == [7]
+    with pytest.raises(ethogram.LogError, match='with case="NAME" and action="NAME"'):
+        population.assign(frame, forget_reading=True)
+
+    (tmp_path / "frame.json").write_text((tmp_path / "file.json").read_text().replace('"30m"', "30"))
+    with pytest.raises(ethogram.ModelError, match="forget_reading=True"):
+        ethogram.load(tmp_path / "frame.json").assign(frame)
+
+
+def test_sequences_give_the_model_of_a_file_of_lines(tmp_path):
+    (tmp_path / "lines.txt").write_text("a,b,a\nb\n")
+    ethogram.fit(tmp_path / "lines.txt").save(tmp_path / "file.json")
+    ethogram.fit([["a", "b", "a"], ["b"]]).save(tmp_path / "list.json")
+    assert (tmp_path / "list.json").read_text() == (tmp_path / "file.json").read_text()
+
+
+def test_the_arguments_for_open_cases_are_checked():
+    frame = pd.DataFrame({"case": 1, "action": "a", "time": pd.to_datetime(["2024-01-05 09:00"]), "live": 2})
+    for as_of in date(2024, 1, 5), pd.Timestamp("2024-01-05 09:30", tz="Europe/Berlin"), "2024-01-04":
+        with pytest.raises(ethogram.LogError, match=r"before the last event.*as_of="):
+            ethogram.fit(frame, as_of=as_of)
+    with pytest.raises(ethogram.LogError, match='line 1: "2" does not say'):
+        ethogram.fit(frame, open="live")
+    with pytest.raises(ethogram.SettingError, match="not both"):
+        ethogram.fit(frame, open="live", finished=True)
+
+
+def test_a_wide_table_takes_its_steps_as_a_pair():
+    population = ethogram.fit({"id": [7], "t:1": ["a"], "end": ["b"]}, steps=("t:1", "end"))
+    assert ("a", "b", 1, 1) in population.types[0].edges
+
+
 def test_cases_of_several_columns_stay_apart():
     frame = pa.table({"u": ["a/b", "a"], "v": ["c", "b/c"], "action": ["x", "y"]})
     assert len(ethogram.fit(frame, case=["u", "v"], types=1).assignments) == 2

@@ -21,9 +21,11 @@ pub use check::{Check, check};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};
+#[cfg(feature = "puzzle")]
 pub use ethogram_heuristics as heuristics;
 pub use ethogram_log as log;
 pub use ethogram_magic as magic;
+#[cfg(feature = "puzzle")]
 pub use ethogram_puzzle as puzzle;
 pub use ethogram_report::{
     Assignment, Attribute, AttributeRow, Difference, Interval, LabelScore, Overview, TypeOverview,

@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 
 use ethogram_graph::Population;
-use ethogram_log::Options;
+use ethogram_log::{Options, Reading};
 
 use crate::Error;
 
@@ -23,11 +23,32 @@ pub fn model_path(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("model.json") } else { path.to_owned() }
 }
 
-/// The options with which to read a log for this population: unless they name outside inputs, they
-/// take those of the population's that the log has. Where they ignore letter case, its spellings win.
-pub fn log_options_for(population: &Population, options: Options) -> Options {
+/// The options with which to read a log for this population.
+///
+/// What `options` leave open is read as the fitted log was, where the new log suits that. Unless
+/// they name outside inputs, they take those of the population's that the log has. Times are kept
+/// if the population has waits. Fails if the population's reading is damaged.
+///
+/// ```
+/// use ethogram::log::{Options, Reader};
+///
+/// let csv = "user,page,time\nann,home,2024-01-02 09:00\nann,home,2024-01-02 15:00\n";
+/// let read = |options: &Options| Reader::new(options).stream("clicks", csv.as_bytes())?.finish();
+/// let sessions = read(&Options { session_gap: Some("30m".parse()?), ..Options::default() })?;
+/// let fit = ethogram::fit(&sessions.observations, &Default::default(), Default::default())?;
+///
+/// let again = read(&ethogram::log_options_for(&fit.population, Options::default())?)?;
+/// assert_eq!(again.observations.case_count(), 2);
+/// # Ok::<(), ethogram::Error>(())
+/// ```
+pub fn log_options_for(population: &Population, options: Options) -> Result<Options, Error> {
+    let stored = population.reading().filter(|_| !options.forget_reading);
     let wanted = population.input_names().into_iter().filter(|_| options.context.is_empty());
-    let spellings =
-        population.actions().names().filter(|_| options.ignore_case).map(str::to_owned).collect();
-    Options { spellings, context_if_present: wanted.map(str::to_owned).collect(), ..options }
+    Ok(Options {
+        remembered: stored.map(Reading::from_json).transpose()?,
+        spellings: population.actions().names().map(str::to_owned).collect(),
+        context_if_present: wanted.map(str::to_owned).collect(),
+        order_only: !population.has_waits(),
+        ..options
+    })
 }

@@ -172,6 +172,6 @@ fn reading(summary: &Summary, observations: &Observations) -> Vec<(&'static str,
     );
     lines.extend(summary.left_out.iter().map(|left_out| ("Left out", left_out.to_string())));
     lines.extend(summary.left_out.is_empty().then(|| ("Left out", "nothing".into())));
-    lines.extend(summary.notes.iter().map(|note| ("Note", note.clone())));
+    lines.extend(summary.warnings.iter().map(|warning| ("Note", warning.to_string())));
     lines
 }

@@ -6,7 +6,7 @@ use rand::seq::SliceRandom;
 
 use super::optimizer::Memory;
 use super::{Activation, Layer, Network, Optimizer};
-use crate::error::{check_samples, report};
+use crate::error::{at_least, check_samples};
 use crate::{Error, Progress};
 
 /// The shape of a [`Network`], and how it is trained on squared error.
@@ -26,17 +26,19 @@ pub struct NetworkSettings {
 
 impl NetworkSettings {
     /// Trains a network from random weights. Each row of `inputs` has a row in `targets`.
-    pub fn train(
+    pub fn train<'a>(
         &self,
         inputs: ArrayView2<f32>,
         targets: ArrayView2<f32>,
         rng: &mut impl Rng,
-        progress: Progress,
+        progress: impl Into<Progress<'a>>,
     ) -> Result<Network, Error> {
+        let progress = progress.into();
         check_samples(inputs, targets)?;
-        if self.hidden.contains(&0) || self.batch == Some(0) {
-            return Err(Error::Setting("a layer or a batch cannot be empty".into()));
+        for &units in &self.hidden {
+            at_least(1, "the units of a layer", units)?;
         }
+        at_least(1, "the rows of a batch", self.batch.unwrap_or(1))?;
         let mut network = Network::untrained(
             self.activation,
             &[&[inputs.ncols()], &self.hidden[..], &[targets.ncols()]].concat(),
@@ -47,7 +49,7 @@ impl NetworkSettings {
             ((0..inputs.nrows()).collect(), self.batch.unwrap_or(inputs.nrows()));
         let batches = order.len().div_ceil(batch);
         for epoch in 0..self.epochs {
-            report(progress, "training networks")?;
+            progress.report("training networks")?;
             if batches > 1 {
                 order.shuffle(rng);
             }

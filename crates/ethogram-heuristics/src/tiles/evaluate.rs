@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::samples::label;
 use super::{Expert, Preset, Sample, TileMixture};
-use crate::error::report;
+use crate::error::check_boards;
 use crate::{AutoEncoders, Ensemble, Error, Estimate, Progress, stream};
 
 /// How heuristics do on random boards that none was trained on. It prints as a table.
@@ -48,21 +48,19 @@ pub struct MixtureScore {
 
 /// Compares mixtures of one puzzle with each other and with Manhattan, solving `boards` boards
 /// and estimating at least 2,000. Mirror images of training boards are left out too.
-pub fn evaluate(
+pub fn evaluate<'a>(
     mixtures: &[&TileMixture],
     boards: usize,
     seed: u64,
-    progress: Progress,
+    progress: impl Into<Progress<'a>>,
 ) -> Result<Evaluation, Error> {
+    let progress = progress.into();
     let puzzle = mixtures
         .first()
         .map(|first| &first.puzzle)
         .filter(|&first| mixtures.iter().all(|other| other.puzzle == *first));
-    let (Some(puzzle), 1..=1_000_000) = (puzzle, boards) else {
-        return Err(Error::Setting(
-            "give mixtures of one size and goal, and 1 to 1000000 boards".into(),
-        ));
-    };
+    let puzzle = puzzle.ok_or(Error::MixedPuzzles)?;
+    check_boards(boards)?;
     let unseen = unseen(puzzle, mixtures, boards.max(2000), seed, progress)?;
     let test =
         Test { puzzle, estimated: &unseen, solved: &unseen[..boards.min(unseen.len())], progress };
@@ -100,9 +98,7 @@ fn unseen(
     let draws = (0..100 * count).map(|_| puzzle.random_board(&mut rng));
     let boards: Vec<Board> = draws.filter(|&board| seen.insert(board)).take(count).collect();
     if boards.is_empty() {
-        return Err(Error::Samples(
-            "it was trained on every board, so none is left to judge it by".into(),
-        ));
+        return Err(Error::NoUnseenBoards);
     }
     let Ok(table) = Distances::new(puzzle) else { return label(puzzle, &boards, progress) };
     Ok(boards
@@ -133,7 +129,7 @@ impl Test<'_> {
         let errors: Vec<(f64, f64)> = self.estimated.par_iter().map_init(&make, judge).collect();
         let budget = Budget { expansions: Some(200_000), ..Budget::default() };
         let solve = |(search, guide): &mut (AStar<Puzzle>, H), sample: &Sample| {
-            report(self.progress, "solving boards")?;
+            self.progress.report("solving boards")?;
             Ok((
                 search.solve(self.puzzle, guide, sample.board, &budget),
                 usize::from(sample.distance),
@@ -182,7 +178,7 @@ pub fn auto_encoder_error(
     coders: &AutoEncoders,
     seed: u64,
 ) -> Result<f64, Error> {
-    let samples = &samples[..samples.len().min(coders.members * coders.samples_each)];
+    let samples = &samples[..samples.len().min(coders.members.saturating_mul(coders.samples_each))];
     let (features, _) = Preset::Paper.table(puzzle, samples)?;
     let trained = Ensemble::train(
         &coders.network,

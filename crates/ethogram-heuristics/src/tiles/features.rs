@@ -31,7 +31,7 @@ pub(super) fn placements_and_relations(puzzle: &Puzzle, board: &Board, features:
             (features[2 * index], features[2 * index + 1]) =
                 (f32::from(place(cell).0) / 4.0, f32::from(place(cell).1) / 4.0);
         }
-        tiles[usize::from(tile)] = (place(cell), place(puzzle.home(tile)));
+        tiles[usize::from(tile)] = (place(cell), place(puzzle.home(tile).unwrap_or(cell)));
     }
     let (blank, tiles) = (tiles[0].0, &tiles[1..cells]);
 

@@ -2,7 +2,7 @@ use ethogram_puzzle::{Board, Puzzle};
 use serde::{Deserialize, Serialize};
 
 use super::{Preset, Sample, TileMixture};
-use crate::error::read_versioned;
+use crate::error::{FileKind, read_versioned};
 use crate::mixture::Learned;
 use crate::{Error, Mixture};
 
@@ -39,13 +39,8 @@ impl TileMixture {
 
     /// Reads and checks what [`to_json`](Self::to_json) wrote.
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::File(format!(
-                "not a whole heuristic file ({cause}); make one with `puzzle train`"
-            ))
-        };
         let File::<Learned> { size, goal, preset, learned, samples, .. } =
-            read_versioned(text, FORMAT_VERSION, damaged)?;
+            read_versioned(text, FORMAT_VERSION, FileKind::Mixture)?;
         let restore = || -> Result<Self, Error> {
             let size = size.parse()?;
             let puzzle = Puzzle::new(Board::new(size, &goal)?);
@@ -58,6 +53,6 @@ impl TileMixture {
             let mixture = Mixture::with_samples(learned, features.view(), targets.view())?;
             Ok(Self { puzzle, preset, samples, mixture })
         };
-        restore().map_err(|error| damaged(&error))
+        restore().map_err(|error| FileKind::Mixture.damaged(error))
     }
 }

@@ -82,13 +82,14 @@ impl TileMixture {
     pub const MOST_CELLS: usize = 12;
 
     /// Learns from these samples and nothing else.
-    pub fn train(
+    pub fn train<'a>(
         puzzle: &Puzzle,
         samples: Vec<Sample>,
         preset: Preset,
         seed: u64,
-        progress: Progress,
+        progress: impl Into<Progress<'a>>,
     ) -> Result<Self, Error> {
+        let progress = progress.into();
         let (features, targets) = preset.table(puzzle, &samples)?;
         let recipe = if preset == Preset::Paper {
             Recipe::paper()
@@ -130,8 +131,12 @@ pub struct MixtureGuide<'a> {
 }
 
 impl MixtureGuide<'_> {
-    /// The expert's estimate of a board's distance, with its confidence.
+    /// The expert's estimate of a board's distance, with its confidence. Both are 0 for a board of
+    /// another size.
     pub fn predict(&mut self, board: &Board) -> Estimate {
+        if board.size() != self.trained.puzzle.size() {
+            return Estimate { value: 0.0, confidence: 0.0 };
+        }
         let known = self.trained.preset.describe(&self.trained.puzzle, board, &mut self.row);
         let Prediction { network, knn, mixture } = self.predictor.predict(&self.row);
         let estimate = [network, knn, mixture][self.expert as usize];

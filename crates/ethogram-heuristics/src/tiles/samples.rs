@@ -7,7 +7,7 @@ use rand::Rng;
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
-use crate::error::report;
+use crate::error::at_most;
 use crate::{Error, Progress, stream};
 
 /// A board with its exact distance from the goal.
@@ -45,19 +45,16 @@ pub(super) fn check_size(
 }
 
 /// Draws boards and labels them exactly, on all threads. Puzzles of over 16 cells are refused.
-pub fn draw_samples(
+pub fn draw_samples<'a>(
     puzzle: &Puzzle,
     count: usize,
     spread: Spread,
     seed: u64,
-    progress: Progress,
+    progress: impl Into<Progress<'a>>,
 ) -> Result<Vec<Sample>, Error> {
+    let progress = progress.into();
     check_size(puzzle, "label exactly", 16)?;
-    if count > MOST_SAMPLES {
-        return Err(Error::Setting(format!(
-            "{count} samples are too many; the limit is {MOST_SAMPLES}"
-        )));
-    }
+    at_most(MOST_SAMPLES, "samples", count)?;
     let mut rng = stream(seed, u64::MAX);
     let boards = match spread {
         Spread::Uniform => (0..count).map(|_| puzzle.random_board(&mut rng)).collect(),
@@ -91,10 +88,9 @@ pub(super) fn label(
 ) -> Result<Vec<Sample>, Error> {
     let tables = Tables::build(puzzle, TableSize::Small, progress)?;
     let solve = |&board: &Board| {
-        report(progress, "labelling boards")?;
+        progress.report("labelling boards")?;
         let moves = tables.solve(&board, &Budget::default()).moves;
-        let moves = moves
-            .map_err(|stop| Error::Samples(format!("{board} could not be labelled: {stop}")))?;
+        let moves = moves.map_err(|stop| Error::Unlabelled(board, stop))?;
         Ok(Sample { board, distance: moves.len() as u8 })
     };
     boards.par_iter().map(solve).collect()
@@ -115,12 +111,10 @@ pub fn read_samples(text: &str, puzzle: &Puzzle) -> Result<Vec<Sample>, Error> {
     let read = |entry: ethogram_puzzle::Entry| {
         let sample = || {
             let board = entry.board?;
-            let distance = entry
-                .distance
-                .ok_or(Error::Samples("the board has no distance after it".into()))?;
+            let distance = entry.distance.ok_or(Error::NoDistance)?;
             Sample { board, distance }.checked(puzzle)
         };
-        sample().map_err(|cause| Error::Samples(format!("line {}: {cause}", entry.line)))
+        sample().map_err(|cause| Error::Line { line: entry.line, cause: Box::new(cause) })
     };
     read_boards(text, Some(puzzle.size())).into_iter().map(read).collect()
 }
@@ -132,9 +126,6 @@ impl Sample {
         if distance >= least && (distance - least) % 2 == 0 {
             return Ok(self);
         }
-        let parity = if least % 2 == 0 { "even" } else { "odd" };
-        Err(Error::Samples(format!(
-            "{distance} moves cannot be right for this goal: the board takes an {parity} number, at least {least}"
-        )))
+        Err(Error::WrongDistance { distance, least })
     }
 }

@@ -6,9 +6,9 @@ use crate::events::{Batch, Plan, Stage};
 use crate::{Cause, Error, FileSummary, Format, Options, Reason};
 
 pub(super) fn plan(options: &Options) -> Result<Plan, Error> {
-    if let Some(name) = options.context.iter().chain(&options.attributes).next() {
-        let cause = format!("there is no column {name:?}: the file has one sequence a line");
-        return Err(Cause::Choice(cause).into());
+    let extras = options.context.iter().chain(&options.attributes).map(String::as_str);
+    if let Some(name) = extras.chain(options.open_column()).next() {
+        return Err(Cause::NoColumnInLines(name.to_owned()).into());
     }
     Ok(Plan { markers: true, ..Plan::default() })
 }
@@ -31,7 +31,7 @@ pub(super) fn parse(chunk: &Chunk, separator: Separator) -> Result<Batch, Error>
     Ok(batch)
 }
 
-pub(super) fn summary() -> FileSummary {
+pub(super) fn summary(options: &Options) -> FileSummary {
     FileSummary {
         name: String::new(),
         format: Format::Lines,
@@ -40,5 +40,7 @@ pub(super) fn summary() -> FileSummary {
         case: "each line".into(),
         action: "each field".into(),
         order: "as written".into(),
+        open: None,
+        reading: options.general(),
     }
 }

@@ -6,15 +6,20 @@ mod sniff;
 
 use records::{Records, Separator};
 use sniff::Shape;
+pub(crate) use sniff::{begins_with_sequence, begins_within};
 
 use crate::chunks::{Chunk, Chunks};
 use crate::events::Batch;
 use crate::table::Layout;
 use crate::{Cause, Error, FileSummary, Format, Reader, Reason};
 
-pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, Error> {
+pub(crate) fn read(
+    mut chunks: Chunks,
+    format: Option<Format>,
+    reader: &mut Reader,
+) -> Result<FileSummary, Error> {
     let (head, line) = chunks.head()?;
-    let (separator, shape) = sniff::sniff(head, line, reader.options)?;
+    let (separator, shape) = sniff::sniff(head, line, format, reader.options)?;
     let events = &mut reader.events;
     let summary = match shape {
         Shape::Table { layout, header_lines } => {
@@ -28,7 +33,7 @@ pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummar
         Shape::Lines => {
             events.expect(lines::plan(reader.options)?)?;
             reader.parse_all(chunks.framed(&separator), |chunk| lines::parse(chunk, separator))?;
-            lines::summary()
+            lines::summary(reader.options)
         }
     };
     Ok(FileSummary { separator: Some(separator.0.into()), ..summary })

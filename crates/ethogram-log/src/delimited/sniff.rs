@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::records::{Records, Separator};
 use crate::events::start_label;
+use crate::recall::Known;
 use crate::table::{Layout, Row, SAMPLE_ROWS, find_header, first_full_row};
 use crate::{Cause, Error, Format, Options, time};
 
@@ -20,10 +21,11 @@ pub(super) enum Shape {
 pub(super) fn sniff(
     head: &[u8],
     line: u64,
+    format: Option<Format>,
     options: &Options,
 ) -> Result<(Separator, Shape), Error> {
     let samples = SEPARATORS.map(|byte| Sample::new(head, line, Separator(byte)));
-    if options.format != Some(Format::Lines) {
+    if format != Some(Format::Lines) {
         let headed = samples.iter().filter_map(|s| Some((s, find_header(&s.rows, options)?)));
         let spaced = |sample: &Sample| sample.separator.0 == b' ';
         // Words in a title or in "Case ID" are no columns, if another separator makes some.
@@ -34,10 +36,13 @@ pub(super) fn sniff(
         }
     }
     let sample = likeliest(&samples);
-    let named = [&options.case, &options.action, &options.time, &options.steps];
-    let table = match options.format {
+    let named = !options.case.is_empty()
+        || options.action.is_some()
+        || options.time.is_some()
+        || options.steps.is_some();
+    let table = match format {
         Some(format) => format == Format::Table,
-        None if named.iter().any(|name| name.is_some()) => true,
+        None if named => true,
         None => {
             sample.could_be_table()
                 && !(sample.separator.0 == b' '
@@ -48,10 +53,28 @@ pub(super) fn sniff(
     if table {
         return sample.table(first_full_row(&sample.rows), options);
     }
-    if options.format.is_none() {
+    if format.is_none() {
         sample.check_lines()?;
     }
     Ok((sample.separator, Shape::Lines))
+}
+
+/// Whether the first row is made of the earlier log's actions, and so is no header.
+pub(crate) fn begins_with_sequence(head: &[u8], options: &Options) -> bool {
+    let samples = SEPARATORS.map(|byte| Sample::new(head, 1, Separator(byte)));
+    let Some(top) = likeliest(&samples).rows.get(..1) else { return false };
+    let known = Known::new(options);
+    match find_header(top, options) {
+        Some(_) => top[0].cells.iter().all(|cell| cell.is_empty() || known.has(cell)),
+        None => known.is_sequence(&top[0]),
+    }
+}
+
+/// Whether the log itself begins within the first lines, under any separator.
+pub(crate) fn begins_within(head: &[u8], lines: u64, options: &Options) -> bool {
+    let known = Known::new(options);
+    let rows = |byte| Sample::new(head, 1, Separator(byte)).rows;
+    SEPARATORS.into_iter().any(|byte| known.begins_within(lines, &rows(byte), options))
 }
 
 /// The separator that splits the most rows.
@@ -156,11 +179,7 @@ impl Sample {
             |last: &usize| (0..*last).all(|index| self.is_foreign(&self.rows[index], last + 1));
         if let Some(last) = (0..top).rev().filter(is_title).find(from_top) {
             let skip = self.rows[last + 1].line - 1;
-            let cause = format!(
-                "this looks like a title above the sequences; pass over it with --skip-lines {skip}, \
-                 or read it as a sequence with --input lines"
-            );
-            return Err(Cause::Choice(cause).at(self.rows[0].line));
+            return Err(Cause::Title(skip).at(self.rows[0].line));
         }
         let mut uses = HashMap::<&[u8], usize>::default();
         self.rows
@@ -174,8 +193,7 @@ impl Sample {
                 || row.cells[0].starts_with(b"['")
         };
         if let Some(row) = self.rows.iter().find(decorated) {
-            let cause = "arrows, brackets and apostrophes would be read as part of the actions; separate the actions by commas alone, or keep them with --input lines";
-            return Err(Cause::Choice(cause.into()).at(row.line));
+            return Err(Cause::Decorated.at(row.line));
         }
         let numbered = self
             .rows
@@ -184,9 +202,7 @@ impl Sample {
         if self.rows.len() >= if numbered { 3 } else { 5 }
             && self.rows.iter().all(|row| uses[&row.cells[0][..]] == 1)
         {
-            let cause = "each line begins with a field of its own, like a case id; add a header and use \
-                         --case with --steps, or take it for an action with --input lines";
-            return Err(Cause::Choice(cause.into()).at(self.rows[0].line));
+            return Err(Cause::LinesWithIds.at(self.rows[0].line));
         }
         Ok(())
     }

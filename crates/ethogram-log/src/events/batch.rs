@@ -18,6 +18,8 @@ pub(crate) struct Batch {
     pub(crate) times: Times,
     pub(crate) extras: Vec<Coded>,
     pub(crate) labels: Labels,
+    /// What each event says of its case being open; empty if no column does.
+    pub(crate) open: Vec<Option<bool>>,
 }
 
 /// An event's place in its action's lifecycle.
@@ -30,6 +32,7 @@ pub(crate) enum Stage {
 
 impl Stage {
     pub(super) const COUNT: usize = 3;
+    pub(super) const ALL: [Self; Self::COUNT] = [Self::None, Self::Complete, Self::Other];
 
     #[inline]
     pub(crate) fn of(text: &[u8]) -> Self {
@@ -38,6 +41,11 @@ impl Stage {
             _ if text.eq_ignore_ascii_case(b"complete") => Self::Complete,
             _ => Self::Other,
         }
+    }
+
+    /// Whether an event counts, given whether its action has `complete` events anywhere in the log.
+    pub(super) fn counts(self, completed: bool) -> bool {
+        self != Self::Other || !completed
     }
 
     /// One number for a name and a stage.

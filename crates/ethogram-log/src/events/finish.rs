@@ -4,13 +4,14 @@ use ethogram_graph::{Column, Observations, Texts};
 
 use super::Events;
 use super::arrange::{Arrangement, spans};
-use crate::error::quoted;
 use crate::time::{DAY, Meaning};
-use crate::{Cause, Error, Log, Options, Reason, text};
+use crate::{Cause, Error, Log, Open, Options, Reason, Warning, text};
 
 impl Events {
     pub(crate) fn finish(mut self, options: &Options) -> Result<Log, Error> {
         let (plan, rows) = (self.plan.unwrap_or_default(), self.actions.len());
+        let mut reading =
+            self.summary.files.first().map(|file| file.reading.clone()).unwrap_or_default();
         let names = text::decode(self.names.iter())?;
         if plan.markers {
             self.strip_markers(&names)?;
@@ -19,13 +20,10 @@ impl Events {
         let names = respelled(names, options);
         let (ids, first_of_id) = self.decode_ids()?;
         if self.spanning_files {
-            self.summary.notes.push("a case id that is in several files is one case".into());
+            self.summary.warnings.push(Warning::CasesSpanFiles);
         }
         if !self.repeated_ids.is_empty() {
-            let count = self.repeated_ids.len();
-            self.summary.notes.push(format!(
-                "ids given to several cases ({count}) got a suffix, as in \"7 (2)\""
-            ));
+            self.summary.warnings.push(Warning::RepeatedIds(self.repeated_ids.len()));
         }
 
         let mut arrangement = Arrangement::by_case(std::mem::take(&mut self.cases), ids.len());
@@ -33,33 +31,30 @@ impl Events {
         if meaning.is_some_and(|meaning| meaning != Meaning::Waits) {
             self.note_newest_first(&arrangement);
             arrangement.sort(&self.times.values);
-            self.check_day_and_month(&arrangement, options)?;
-            self.summary.notes.extend(self.times.finding());
+            self.check_day_and_month(&arrangement, reading.session_gap, options)?;
+            self.summary.warnings.extend(self.times.finding());
         }
         if meaning == Some(Meaning::Clocks) {
             self.check_midnight(&arrangement, &ids)?;
         }
         if meaning.is_none() && plan.times.is_some() && !self.times.values.is_empty() {
-            self.summary.notes.push("some events have no time, so no times are used".into());
+            self.summary.warnings.push(Warning::PartlyTimed);
         }
         let timed = meaning.is_some_and(|meaning| meaning != Meaning::Steps);
-        let cases = match options.session_gap {
-            None => Cases::whole(&arrangement, ids),
+        let cases = match reading.session_gap {
             Some(gap) if timed => Cases::sessions(&arrangement, &ids, &self.times.values, gap),
-            Some(_) => {
-                let cause = "--session-gap needs a time for every event; name the column with --time, \
-                             and add --time-format %s if it counts seconds";
-                return Err(Cause::Choice(cause.into()).into());
-            }
+            Some(_) if options.session_gap.is_some() => return Err(Cause::GapWithoutTimes.into()),
+            _ => Cases::whole(&arrangement, ids),
         };
         if cases.lengths.is_empty() {
-            let reasons: Vec<_> = self.summary.left_out.iter().map(ToString::to_string).collect();
-            let why = if reasons.is_empty() {
-                "; the file has no rows".into()
-            } else {
-                format!("; left out: {}", reasons.join(", "))
-            };
-            return Err(Cause::Empty(why).into());
+            return Err(Cause::Empty(self.summary.left_out).into());
+        }
+        if !timed && options.general().session_gap.is_some() {
+            reading.session_gap = None;
+            self.summary.warnings.push(Warning::GapUnused);
+        }
+        for file in &mut self.summary.files {
+            file.mention(&reading, options);
         }
 
         let caseless =
@@ -72,6 +67,9 @@ impl Events {
             let cause = "the case is blank here, and each id is on one row only, as with merged cells; fill it in on every row";
             return Err(Cause::Malformed(cause.into()).at(caseless.first_line));
         }
+
+        let as_of = self.as_of(&arrangement, timed && plan.dated, options)?;
+        let open = self.open_cases(&arrangement, &cases.sources);
 
         // One column at a time is put in order and the old one freed, to keep memory low.
         let times =
@@ -100,12 +98,23 @@ impl Events {
             observations = if index < options.context.len() + options.context_if_present.len() {
                 observations.with_context(Column::new(name, by_case.flat_map(carried_forward)))?
             } else {
-                observations.with_attribute(attribute(name, by_case, &mut self.summary.notes))?
+                observations.with_attribute(attribute(name, by_case, &mut self.summary.warnings))?
             };
         }
         if let Some(times) = times {
             observations = observations.with_times(arrangement.into_times(times))?;
+            if let Some(as_of) = as_of {
+                observations = observations.with_as_of(as_of)?;
+            }
         }
+        if let Some(open) = open {
+            observations = observations.with_open(open)?;
+        } else if options.open == Some(Open::Finished)
+            || (observations.times().is_some() && !plan.dated)
+        {
+            observations = observations.finished();
+        }
+        observations = observations.with_reading(reading.to_json());
         self.summary.left_out.sort_by_key(|left_out| (left_out.file, left_out.first_line));
         Ok(Log { observations, summary: self.summary })
     }
@@ -121,7 +130,7 @@ impl Events {
             |pair: &&[u32]| self.actions[pair[0] as usize] != self.actions[pair[1] as usize];
         let ties = pairs().filter(|pair| time(pair[0]) == time(pair[1])).filter(differ).count();
         if ties > 0 && pairs().any(|pair| time(pair[0]) > time(pair[1])) {
-            self.summary.notes.push(format!("the newest events come first, and those with the same time ({ties}) keep the file's order; if they too are newest first, reverse the rows"));
+            self.summary.warnings.push(Warning::NewestFirst(ties));
         }
     }
 
@@ -129,31 +138,23 @@ impl Events {
     fn check_day_and_month(
         &self,
         arrangement: &Arrangement,
+        gap: Option<Duration>,
         options: &Options,
     ) -> Result<(), Error> {
-        let (Some(example), false) = (&self.times.ambiguous, self.times.if_month_first.is_empty())
-        else {
-            return Ok(());
-        };
+        let Some(example) = self.times.unsettled() else { return Ok(()) };
         let (own, mut other) = (&self.times.values, self.times.values.clone());
         self.times.if_month_first.iter().for_each(|&(row, time)| other[row] = time);
         let differs = |pair: &[u32]| {
             let (a, b) = (pair[0] as usize, pair[1] as usize);
             let waits = [own[b].abs_diff(own[a]), other[b].abs_diff(other[a])];
-            let cut =
-                |wait| options.session_gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
+            let cut = |wait| gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
             let timing = !options.order_only && waits[0] != waits[1] && !cut(waits[0]);
             (other[a], a) > (other[b], b) || cut(waits[0]) != cut(waits[1]) || timing
         };
         if !arrangement.cases().any(|rows| rows.windows(2).any(differs)) {
             return Ok(());
         }
-        let cause = format!(
-            "{} could have the day or the month first, and the results differ; say which with --time-format, \
-             as in \"%d/%m/%Y %H:%M\" or \"%m/%d/%Y %H:%M\"",
-            example.text
-        );
-        Err(Cause::Time(cause).at(example.line))
+        Err(Cause::DayOrMonth(example.text.clone()).at(example.line))
     }
 
     /// Sorting clock times would put the small hours of a night shift before its evening.
@@ -163,11 +164,7 @@ impl Events {
             !rows.is_sorted() && rows.windows(2).any(|pair| time(pair[1]) - time(pair[0]) > DAY / 2)
         };
         let Some(case) = arrangement.cases().position(suspect) else { return Ok(()) };
-        let cause = format!(
-            "the times have no date, and case {} may run past midnight; add dates, or keep the file's order with --time none",
-            quoted(&ids[case])
-        );
-        Err(Cause::Time(cause).into())
+        Err(Cause::PastMidnight(ids[case].to_owned()).into())
     }
 }
 
@@ -208,7 +205,7 @@ impl Cases {
 
 /// Where letter case is ignored, the actions take the spellings that the caller knows them by.
 fn respelled(names: Texts, options: &Options) -> Texts {
-    if !options.ignore_case || options.spellings.is_empty() {
+    if !options.general().ignore_case || options.spellings.is_empty() {
         return names;
     }
     let known: foldhash::HashMap<String, &str> =
@@ -233,7 +230,7 @@ fn carried_forward<'a>(values: impl Iterator<Item = &'a str>) -> impl Iterator<I
 fn attribute<'a>(
     name: &str,
     by_case: impl Iterator<Item = impl DoubleEndedIterator<Item = &'a str>>,
-    notes: &mut Vec<String>,
+    warnings: &mut Vec<Warning>,
 ) -> Column {
     let mut changing = 0;
     let column = Column::new(
@@ -246,9 +243,7 @@ fn attribute<'a>(
         }),
     );
     if changing > 0 {
-        notes.push(format!(
-            "{name:?} changes within some cases ({changing}); each case's last value is used"
-        ));
+        warnings.push(Warning::AttributeChanges { name: name.to_owned(), cases: changing });
     }
     column
 }

@@ -4,7 +4,7 @@ use ethogram_graph::Texts;
 
 use super::arrange::DROPPED;
 use super::{Events, Stage};
-use crate::{Cause, Error, Reason};
+use crate::{Cause, Error, Reason, Warning};
 
 /// The label of a start marker: `2` in `start2`, or empty. Only digits make a label, since
 /// `startup` is a name.
@@ -39,17 +39,13 @@ impl Events {
                     .at(line)
                     .in_file(&self.file_names[file]));
             }
-            self.summary.notes.push(format!(
-                "\"start\" and \"end\" are read as actions, since line {line} lacks them"
-            ));
+            self.summary.warnings.push(Warning::MarkersAsActions(line));
             return Ok(());
         }
 
         let inner_end = lines.iter().position(|line| (line.start + 1..line.end - 1).any(is_end));
         if let Some((_, line)) = inner_end.map(|case| self.case_places[case]) {
-            self.summary.notes.push(format!(
-                "\"end\" inside a sequence is read as an action (first at line {line})"
-            ));
+            self.summary.warnings.push(Warning::InnerEnd(line));
         }
         self.labels = Default::default();
         for (case, line) in lines.iter().enumerate() {

@@ -2,15 +2,18 @@
 
 mod arrange;
 mod batch;
+mod export;
 mod finish;
 mod markers;
 mod names;
+mod survey;
 
 use ethogram_graph::{Interner, MAX_ACTIONS, MAX_EVENTS};
 
 pub(crate) use batch::{Batch, Stage};
 use batch::{Coded, Labels};
 pub(crate) use markers::start_label;
+pub use survey::Survey;
 
 use crate::time::{Meaning, Times};
 use crate::{Cause, Error, LeftOut, Options, Reason, Summary};
@@ -19,6 +22,8 @@ use crate::{Cause, Error, LeftOut, Options, Reason, Summary};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Plan {
     pub(crate) times: Option<Meaning>,
+    /// Whether the times have dates, and so can show when the log was exported.
+    pub(crate) dated: bool,
     /// Whether sequences may begin and end with markers.
     pub(crate) markers: bool,
 }
@@ -48,6 +53,8 @@ pub(crate) struct Events {
     times: Times,
     extras: Vec<Coded>,
     labels: Labels,
+    /// What each event says of its case being open, as far as the last that can.
+    open: Vec<Option<bool>>,
 }
 
 impl Events {
@@ -62,11 +69,7 @@ impl Events {
         if *self.plan.get_or_insert(plan) == plan {
             return Ok(());
         }
-        let first = &self.file_names[0];
-        let cause = format!(
-            "its events are ordered in another way than those of {first}, so the two cannot be one log"
-        );
-        Err(Cause::Choice(cause).into())
+        Err(Cause::OtherOrder(self.file_names[0].clone()).into())
     }
 
     fn file(&self) -> usize {
@@ -111,6 +114,10 @@ impl Events {
                 self.first_places[code] = self.first_places[code].or(line.map(|line| (file, line)));
                 codes.push(code as u32);
             }
+        }
+        if !batch.open.is_empty() {
+            self.open.resize(self.actions.len(), None);
+            self.open.extend(batch.open);
         }
         self.actions.extend(batch.actions.iter().map(|&code| codes[code as usize]));
         if self.actions.len() > MAX_EVENTS {

@@ -6,8 +6,7 @@ use rayon::prelude::*;
 
 use super::arrange::DROPPED;
 use super::{Events, Stage};
-use crate::error::quoted;
-use crate::{Error, Options, Reason, text};
+use crate::{Error, Options, Reason, Warning, text};
 
 impl Events {
     /// Decodes the case ids, and joins those that were apart only by unusual white space.
@@ -35,14 +34,19 @@ impl Events {
     pub(super) fn resolve_actions(&mut self, names: &Texts, options: &Options) {
         let mut uses = vec![0u64; self.first_places.len()];
         self.actions.iter().for_each(|&code| uses[code as usize] += 1);
-        let spelled = self.spellings(names, &uses, options.ignore_case);
+        let ignore_case = options.general().ignore_case;
+        let spelled = self.spellings(names, &uses, ignore_case);
         let mut completed = vec![false; names.len()];
         for (name, &action) in spelled.iter().enumerate() {
-            completed[action] |= uses[Stage::Complete.code(name)] > 0;
+            completed[action] |= uses[Stage::Complete.code(name)] > 0
+                || options
+                    .whole
+                    .as_ref()
+                    .is_some_and(|whole| whole.completes(&names[name], ignore_case));
         }
         let reason = |code: usize| {
-            let (name, action) = (code / Stage::COUNT, spelled[code / Stage::COUNT]);
-            let superseded = code == Stage::Other.code(name) && completed[action];
+            let action = spelled[code / Stage::COUNT];
+            let superseded = !Stage::ALL[code % Stage::COUNT].counts(completed[action]);
             if names[action].is_empty() {
                 Some(Reason::NoAction)
             } else {
@@ -78,27 +82,13 @@ impl Events {
             let same = *exact.entry(&names[name]).or_insert(name);
             let alike = *folded.entry(names[name].to_lowercase()).or_insert(name);
             if same == name && alike != name {
-                pairs.push((alike, name));
+                pairs.push([alike, name].map(|name| names[name].to_owned()));
             }
             spelled[name] = if ignore_case { alike } else { same };
         }
         if !pairs.is_empty() {
-            const SHOWN: usize = 5;
-            let pair = |&(a, b): &(usize, usize)| {
-                format!("{} and {}", quoted(&names[a]), quoted(&names[b]))
-            };
-            let mut list = pairs.iter().take(SHOWN).map(pair).collect::<Vec<_>>().join(", ");
-            if pairs.len() > SHOWN {
-                list += &format!(", and {} more", pairs.len() - SHOWN);
-            }
-            let fate = if ignore_case {
-                "were joined"
-            } else {
-                "are kept apart (--ignore-case joins them)"
-            };
-            self.summary
-                .notes
-                .push(format!("names that differ only in letter case {fate}: {list}"));
+            let warning = if ignore_case { Warning::NamesJoined } else { Warning::NamesApart };
+            self.summary.warnings.push(warning(pairs));
         }
         spelled
     }

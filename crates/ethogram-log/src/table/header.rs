@@ -1,8 +1,7 @@
 //! Finds columns by the names that logs usually give them.
 
 use super::Row;
-use crate::error::listed;
-use crate::{Cause, Error, Options, text};
+use crate::{Cause, Error, Options, Role, Steps, text};
 
 /// Groups of names, best first, in lower case and with letters and digits only. Two columns from
 /// the best group that a file has are a real choice, which the user must make.
@@ -34,16 +33,20 @@ const SESSIONS_OF_VISITORS: [(&str, &str); 2] =
 /// The first row that names both a case and an action column, or the steps of a wide table.
 pub(crate) fn find_header(rows: &[Row], options: &Options) -> Option<usize> {
     const DEEPEST: usize = 50;
-    rows.iter().take(DEEPEST).position(|row| {
-        let has = |header: &Header, given: &Option<String>, names| match given {
-            Some(given) => header.all_named(given).is_ok(),
-            None => !header.best(names).is_empty(),
+    let recalled = options.recalled();
+    let is_header = |header: Header| {
+        if let Some(steps) = &options.steps {
+            return header.steps(steps).is_ok();
+        }
+        let has = |given: &[String], recalled: &[String], names| match given {
+            [] => header.present(recalled).is_some() || !header.best(names).is_empty(),
+            _ => header.all_named(given).is_ok(),
         };
-        Header::new(row).is_ok_and(|header| match &options.steps {
-            Some(steps) => header.steps(steps).is_ok(),
-            None => has(&header, &options.case, CASES) && has(&header, &options.action, ACTIONS),
-        })
-    })
+        recalled.steps.as_ref().is_some_and(|steps| header.steps(steps).is_ok())
+            || (has(&options.case, &recalled.case, CASES)
+                && has(options.action.as_slice(), recalled.action.as_slice(), ACTIONS))
+    };
+    rows.iter().take(DEEPEST).position(|row| Header::new(row).is_ok_and(is_header))
 }
 
 pub(crate) struct Header {
@@ -119,67 +122,68 @@ impl Header {
         }
         match columns[..] {
             [column] => Ok(column),
-            [] => Err(self.fault(format!(
-                "there is no column {given:?}; the columns are {}",
-                listed(&self.names)
-            ))),
-            _ => Err(self.fault(format!("several columns are named {given:?}; rename one"))),
-        }
-    }
-
-    /// One column, or several joined by commas.
-    pub(super) fn all_named(&self, given: &str) -> Result<Vec<usize>, Error> {
-        if !given.contains(',') || self.names.iter().any(|name| name == given) {
-            return Ok(vec![self.named(given)?]);
-        }
-        given.split(',').map(|name| self.named(name)).collect()
-    }
-
-    /// The columns from `FIRST` to `LAST`, whose names may hold colons themselves.
-    pub(super) fn steps(&self, given: &str) -> Result<std::ops::RangeInclusive<usize>, Error> {
-        let mut fault =
-            self.fault(format!("--steps takes two columns as FIRST:LAST, not {given:?}"));
-        for (colon, _) in given.match_indices(':') {
-            match (self.named(&given[..colon]), self.named(&given[colon + 1..])) {
-                (Ok(first), Ok(last)) if first <= last => return Ok(first..=last),
-                (Ok(_), Ok(_)) => {
-                    fault = self
-                        .fault(format!("in --steps {given}, the first column comes after the last"))
-                }
-                (Err(missing), _) | (_, Err(missing)) => fault = missing,
+            [] => {
+                Err(self.fault(Cause::NoColumn { name: given.into(), columns: self.names.clone() }))
             }
+            _ => Err(self.fault(Cause::RepeatedColumn(given.into()))),
         }
-        Err(fault)
+    }
+
+    /// Several columns, or else the one whose name was split at its commas.
+    pub(super) fn all_named(&self, given: &[String]) -> Result<Vec<usize>, Error> {
+        let apart: Result<_, _> = given.iter().map(|name| self.named(name)).collect();
+        let whole = || self.names.iter().position(|name| *name == given.join(","));
+        apart.or_else(|error| whole().map(|column| vec![column]).ok_or(error))
+    }
+
+    /// Remembered columns, if there are any and the table has them all.
+    pub(super) fn present(&self, recalled: &[String]) -> Option<Vec<usize>> {
+        self.all_named(recalled).ok().filter(|columns| !columns.is_empty())
+    }
+
+    /// The columns from the first step to the last. Names that hold colons may have been parted at
+    /// the wrong one.
+    pub(super) fn steps(&self, given: &Steps) -> Result<std::ops::RangeInclusive<usize>, Error> {
+        let ends = |first, last| Ok::<_, Error>(self.named(first)?..=self.named(last)?);
+        let joined = format!("{}:{}", given.first, given.last);
+        let parted = || {
+            joined
+                .match_indices(':')
+                .find_map(|(at, _)| ends(&joined[..at], &joined[at + 1..]).ok())
+        };
+        let steps = ends(&given.first, &given.last).or_else(|error| parted().ok_or(error))?;
+        if steps.is_empty() {
+            return Err(self.fault(Cause::StepsBackward(given.clone())));
+        }
+        Ok(steps)
     }
 
     /// The columns that together identify a case; none if there is no such column.
-    pub(super) fn case(&self, options: &Options) -> Result<Vec<usize>, Error> {
-        if let Some(given) = &options.case {
-            return self.all_named(given);
-        }
-        let names = if options.session_gap.is_some() { STREAMS } else { CASES };
-        let Some(column) = self.only(&self.best(names), "case")? else { return Ok(Vec::new()) };
+    pub(super) fn guess_case(&self, streams: bool) -> Result<Vec<usize>, Error> {
+        let names = if streams { STREAMS } else { CASES };
+        let Some(column) = self.only(&self.best(names), Role::Case)? else { return Ok(Vec::new()) };
         let owner =
             SESSIONS_OF_VISITORS.iter().filter(|(session, _)| *session == self.keys[column]);
         let owner = owner.flat_map(|(_, visitor)| self.matching(|key, _| key == *visitor));
         Ok(owner.chain([column]).collect())
     }
 
-    pub(super) fn action(&self, options: &Options) -> Result<Option<usize>, Error> {
-        match &options.action {
-            Some(given) => self.named(given).map(Some),
-            None => self.only(&self.best(ACTIONS), "action"),
-        }
+    pub(super) fn guess_action(&self) -> Result<Option<usize>, Error> {
+        self.only(&self.best(ACTIONS), Role::Action)
     }
 
     /// The one candidate for a role, if there is any.
-    pub(super) fn only(&self, candidates: &[usize], role: &str) -> Result<Option<usize>, Error> {
+    pub(super) fn only(&self, candidates: &[usize], role: Role) -> Result<Option<usize>, Error> {
         if candidates.len() > 1 {
-            let names = listed(candidates.iter().map(|&column| &self.names[column]));
-            return Err(self
-                .fault(format!("any of {names} could be the {role}; choose with --{role} NAME")));
+            return Err(
+                self.fault(Cause::SeveralColumns { role, columns: self.names_of(candidates) })
+            );
         }
         Ok(candidates.first().copied())
+    }
+
+    pub(super) fn names_of(&self, columns: &[usize]) -> Vec<String> {
+        columns.iter().map(|&column| self.names[column].clone()).collect()
     }
 
     /// Some columns' names, for the summary.
@@ -188,7 +192,7 @@ impl Header {
         names.collect::<Vec<_>>().join(" with ")
     }
 
-    pub(super) fn fault(&self, cause: String) -> Error {
-        Cause::Choice(cause).at(self.line)
+    pub(super) fn fault(&self, cause: Cause) -> Error {
+        cause.at(self.line)
     }
 }

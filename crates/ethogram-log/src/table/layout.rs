@@ -1,12 +1,12 @@
 use std::ops::RangeInclusive;
 
-use super::Row;
 use super::header::{Header, LABELS, LIFECYCLES};
-use super::order::Order;
+use super::order::Timing;
 use super::rows::Rows;
-use crate::error::listed;
+use super::{Row, roles};
 use crate::events::Plan;
-use crate::{Cause, Error, FileSummary, Format, Lifecycle, Options};
+use crate::time::{Meaning, Spelling};
+use crate::{Cause, Error, FileSummary, Format, Lifecycle, Options, Order, Reading, Steps, open};
 
 /// The role of each column in a table.
 pub(crate) struct Layout {
@@ -14,11 +14,13 @@ pub(crate) struct Layout {
     pub(super) header_cells: Vec<Vec<u8>>,
     pub(super) case: Vec<usize>,
     pub(super) actions: Actions,
-    pub(super) order: Option<Order>,
+    pub(super) order: Option<Timing>,
     pub(super) lifecycle: Option<usize>,
     /// The context columns, then the attributes.
     pub(super) extras: Vec<Option<usize>>,
     pub(super) label: Option<usize>,
+    pub(super) open: Option<usize>,
+    pub(super) reading: Reading,
 }
 
 pub(super) enum Actions {
@@ -28,79 +30,64 @@ pub(super) enum Actions {
     Steps(RangeInclusive<usize>),
 }
 
-/// Which columns of a table are read, and as what. Each is given by its position.
-#[cfg(feature = "arrow")]
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Columns {
-    /// Those that together name the case; none if each row is one.
-    pub case: Vec<usize>,
-    /// That of the actions, unless the table is wide.
-    pub action: Option<usize>,
-    /// Those that order the events.
-    pub time: Vec<usize>,
-    /// That of the lifecycle stages, if they decide which events count.
-    pub lifecycle: Option<usize>,
-    /// All that are read.
-    pub used: Vec<usize>,
-}
-
-#[cfg(feature = "arrow")]
-impl Columns {
-    /// Judges by a table's first rows, as [`Reader::batches`](crate::Reader::batches) does.
-    pub fn of(first: &arrow_array::RecordBatch, options: &Options) -> Result<Self, Error> {
-        let layout =
-            crate::arrow::layout_of(Some(first).filter(|first| first.num_rows() > 0), options)?;
-        let action = if let Actions::Column(column) = layout.actions { Some(column) } else { None };
-        Ok(Self {
-            action,
-            time: layout.time().to_vec(),
-            lifecycle: layout.lifecycle,
-            used: layout.used(),
-            case: layout.case,
-        })
-    }
-}
-
 impl Layout {
     /// Assigns the roles from the header, which is the first of `rows`, and the rows below it.
     pub(crate) fn new(rows: &[Row], options: &Options) -> Result<Self, Error> {
         let Some((top, rows)) = rows.split_first() else {
-            return Err(Cause::Empty(": the file is empty".into()).into());
+            return Err(Cause::Empty(Vec::new()).into());
         };
         let header = Header::new(top)?.preferring_full(rows);
-        let mut case = header.case(options)?;
-        let (actions, order) = if let Some(steps) = &options.steps {
-            let steps = header.steps(steps)?;
-            case.retain(|column| options.case.is_some() || !steps.contains(column));
-            (Actions::Steps(steps), None)
-        } else {
-            let action = header.action(options)?;
-            let (Some(action), false) = (action, case.is_empty()) else {
-                return Err(missing(&header, case.is_empty(), action.is_none(), options));
-            };
-            let ids: foldhash::HashSet<_> = rows.iter().map(|row| row.cell(case[0])).collect();
-            if options.case.is_none()
-                && header.is_bare_id(case[0])
-                && rows.len() > 2
-                && ids.len() == rows.len()
-            {
-                return Err(missing(&header, true, false, options));
+        let recalled = options.recalled();
+        let mut reading = options.general();
+        let (case, actions) = roles::find(&header, rows, options)?;
+        // Choices about the rows of one kind of table say nothing of another kind.
+        let familiar = options.remembered.as_ref().is_some_and(|earlier| {
+            header.all_named(&earlier.case).is_ok()
+                && header.all_named(earlier.action.as_slice()).is_ok()
+        });
+        reading.case = header.names_of(&case);
+        let order = match &actions {
+            Actions::Steps(steps) => {
+                let name = |column: &usize| header.names[*column].clone();
+                reading.steps = Some(Steps { first: name(steps.start()), last: name(steps.end()) });
+                None
             }
-            if case.contains(&action) {
-                let name = header.describe(&[action]);
-                return Err(header.fault(format!(
-                    "{name} cannot be both the case and the action; give --case and --action"
-                )));
+            &Actions::Column(action) => {
+                reading.action = Some(header.names[action].clone());
+                reading.file_order =
+                    options.time == Some(Order::AsWritten) || (recalled.file_order && familiar);
+                if reading.file_order {
+                    None
+                } else {
+                    Timing::find(&header, rows, &case, action, options)?
+                }
             }
-            (Actions::Column(action), Order::find(&header, rows, &case, action, options)?)
         };
+        if let Some(order) = &order {
+            reading.time = header.names_of(&order.columns);
+            if let Spelling::Given(format) = &order.spelling {
+                reading.time_format = Some(format.clone());
+            }
+        }
+        // Simulated cases are sessions already.
+        let timed = order.as_ref().is_some_and(|order| order.spelling.meaning() != Meaning::Steps);
+        let simulated = roles::is_simulated(&header) && !familiar;
+        reading.session_gap.take_if(|_| recalled.session_gap.is_some() && (simulated || !timed));
+        let says_open = |&column: &usize| {
+            let is_value = |cell| cell == top.cell(column) || open::parse(cell).is_ok();
+            rows.iter().all(|row| is_value(row.cell(column)))
+        };
+        let open = match options.open_column() {
+            Some(given) => Some(header.named(given)?),
+            None => recalled.open.and_then(|name| header.named(&name).ok()).filter(says_open),
+        };
+        reading.open = open.map(|column| header.names[column].clone());
         let free = |column: &usize| match &actions {
             Actions::Column(action) => column != action && !case.contains(column),
             Actions::Steps(steps) => !steps.contains(column) && !case.contains(column),
         };
         let first_free = |names| header.best(names).into_iter().find(free);
-        let lifecycle = first_free(LIFECYCLES).filter(|_| options.lifecycle == Lifecycle::Complete);
+        let lifecycle = first_free(LIFECYCLES).filter(|_| reading.lifecycle == Lifecycle::Complete);
         let label = first_free(LABELS);
         let extras = options.extras().enumerate().map(|(index, name)| {
             header
@@ -118,6 +105,8 @@ impl Layout {
             lifecycle,
             extras,
             label,
+            open,
+            reading,
         })
     }
 
@@ -142,7 +131,8 @@ impl Layout {
             .chain(self.time())
             .chain(&self.lifecycle)
             .chain(self.extras.iter().flatten())
-            .chain(&self.label);
+            .chain(&self.label)
+            .chain(&self.open);
         others
             .copied()
             .chain(actions)
@@ -158,7 +148,12 @@ impl Layout {
     }
 
     pub(crate) fn plan(&self) -> Plan {
-        Plan { times: self.order.as_ref().map(|order| order.spelling.meaning()), ..Plan::default() }
+        let spelling = self.order.as_ref().map(|order| &order.spelling);
+        Plan {
+            times: spelling.map(Spelling::meaning),
+            dated: spelling.is_some_and(Spelling::has_dates),
+            markers: false,
+        }
     }
 
     pub(crate) fn rows(&self) -> Rows<'_> {
@@ -167,7 +162,7 @@ impl Layout {
 
     pub(crate) fn summary(&self, format: Format) -> FileSummary {
         let describe = |columns: &[usize]| self.header.describe(columns);
-        let by_time = |order: &Order| format!("{} ({})", describe(&order.columns), order.spelling);
+        let by_time = |order: &Timing| format!("{} ({})", describe(&order.columns), order.spelling);
         FileSummary {
             name: String::new(),
             format,
@@ -181,23 +176,8 @@ impl Layout {
                 }
             },
             order: self.order.as_ref().map_or("as written".into(), by_time),
+            open: self.open.map(|column| describe(&[column])),
+            reading: self.reading.clone(),
         }
     }
-}
-
-fn missing(header: &Header, case: bool, action: bool, options: &Options) -> Error {
-    let (what, flags) = match (case, action) {
-        (true, true) => ("case or action", "them with --case NAME --action NAME"),
-        (true, false) => ("case", "it with --case NAME"),
-        _ => ("action", "it with --action NAME"),
-    };
-    let mut cause =
-        format!("no {what} column was recognized among {}; name {flags}", listed(&header.names));
-    if action && header.names.len() > 2 {
-        cause += ", or use --steps FIRST:LAST if each row is one case";
-    }
-    if case && action && options.format.is_none() {
-        cause += ", or use --input lines if each line is a sequence";
-    }
-    header.fault(cause)
 }

@@ -1,13 +1,16 @@
 //! What the columns of a table mean, whatever format holds it.
 
+#[cfg(feature = "arrow")]
+mod columns;
 mod header;
 mod layout;
 mod order;
+mod roles;
 mod rows;
 
-pub(crate) use header::find_header;
 #[cfg(feature = "arrow")]
-pub use layout::Columns;
+pub use columns::Columns;
+pub(crate) use header::find_header;
 pub(crate) use layout::Layout;
 
 /// How many rows are looked at to find the header and the spelling of times.

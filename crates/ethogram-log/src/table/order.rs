@@ -5,7 +5,7 @@ use foldhash::HashMap;
 use super::Row;
 use super::header::{Header, Names};
 use crate::time::{self, Spelling};
-use crate::{Error, Options};
+use crate::{Cause, Error, Options, Order, Role};
 
 const STARTS: Names =
     &["starttimestamp starttime startdatetime startedat timestampstart start begin", "startdate"];
@@ -23,12 +23,12 @@ const STEPS: Names =
     &["step stepnumber stepindex seq sequencenumber eventindex eventorder turn tick frame sorting"];
 
 /// The time of an event: one column, or a date column and a clock column.
-pub(super) struct Order {
+pub(super) struct Timing {
     pub(super) columns: Vec<usize>,
     pub(super) spelling: Spelling,
 }
 
-impl Order {
+impl Timing {
     /// `None` keeps the order of the file.
     pub(super) fn find(
         header: &Header,
@@ -38,10 +38,15 @@ impl Order {
         options: &Options,
     ) -> Result<Option<Self>, Error> {
         let table = Table { header, rows, case, action };
-        let mut columns = match options.time.as_deref() {
-            Some("none") if header.named("none").is_err() => return Ok(None),
-            Some(given) => header.all_named(given)?,
-            None => table.guess()?.into_iter().collect(),
+        let recalled = options.recalled();
+        let holds_times =
+            |&column: &usize| table.all(column, |cell| cell.iter().any(u8::is_ascii_digit));
+        let recalled_columns =
+            header.present(&recalled.time).filter(|columns| columns.iter().all(holds_times));
+        let mut columns = match (&options.time, recalled_columns) {
+            (Some(Order::By(given)), _) => header.all_named(given)?,
+            (_, Some(columns)) => columns,
+            _ => table.guess()?.into_iter().collect(),
         };
         if let [clock] = columns[..]
             && table.all(clock, time::is_clock)
@@ -53,25 +58,32 @@ impl Order {
                 .into_iter()
                 .find(|&column| !table.all(column, time::is_date) && table.varies(column));
             if let Some(days) = days {
-                let (days, clock) = (header.describe(&[days]), header.describe(&[clock]));
-                return Err(header.fault(format!("{days} holds no dates, so {clock} cannot order the events; add dates, or keep the file's order with --time none")));
+                let [days, clock] = [days, clock].map(|column| header.names[column].clone());
+                return Err(header.fault(Cause::DaysWithoutDates { days, clock }));
             }
             let dates = Some(named.collect::<Vec<_>>()).filter(|dates| !dates.is_empty());
-            columns.splice(..0, header.only(&dates.unwrap_or_else(|| table.dated()), "time")?);
+            columns.splice(..0, header.only(&dates.unwrap_or_else(|| table.dated()), Role::Time)?);
         }
         if columns.is_empty() {
             return match options.time_format {
-                Some(_) => {
-                    Err(header
-                        .fault("--time-format needs a time column; name it with --time".into()))
-                }
+                Some(_) => Err(header.fault(Cause::FormatWithoutTime)),
                 None => Ok(None),
             };
         }
         let joined =
             |row: &Row| joined(&columns, |column| row.cell(column), &mut Vec::new()).to_vec();
         let values: Vec<Vec<u8>> = table.events().map(joined).collect();
-        let spelling = Spelling::of(&values, options.time_format.as_deref());
+        // Any number fits `%s`, so it holds only for the column that it was given for.
+        let same_columns = options
+            .remembered
+            .as_ref()
+            .and_then(|earlier| header.present(&earlier.time))
+            .is_some_and(|earlier| earlier == columns);
+        let recalled_format = recalled
+            .time_format
+            .as_deref()
+            .filter(|&format| (same_columns || format != "%s") && Spelling::suits(format, &values));
+        let spelling = Spelling::of(&values, options.time_format.as_deref().or(recalled_format));
         Ok(Some(Self { columns, spelling }))
     }
 }
@@ -127,7 +139,7 @@ impl Table<'_> {
         };
         let coarse = |start: &usize| !exact(start) && times.iter().any(exact);
         if !starts.is_empty() && !starts.iter().all(|start| of_case(start) || coarse(start)) {
-            return self.header.only(&starts, "time");
+            return self.header.only(&starts, Role::Time);
         }
         let steps: Vec<usize> = self
             .header
@@ -166,10 +178,10 @@ impl Table<'_> {
             && self.all(*day, time::is_day)
             && !self.keeps_steps(*day, *step)
         {
-            let (day, step) = (self.header.describe(&[*day]), self.header.describe(&[*step]));
-            return Err(self.header.fault(format!("{day} has no time of day, and {step} may order a day's events otherwise than the file does; choose one with --time")));
+            let [days, steps] = [*day, *step].map(|column| self.header.names[column].clone());
+            return Err(self.header.fault(Cause::DaysOrSteps { days, steps }));
         }
-        self.header.only(if times.is_empty() { &steps } else { &times }, "time")
+        self.header.only(if times.is_empty() { &steps } else { &times }, Role::Time)
     }
 
     /// Whether the sample shows that the events of a day stand in the order of their steps.

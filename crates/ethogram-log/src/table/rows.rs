@@ -1,6 +1,6 @@
 use super::layout::{Actions, Layout};
 use crate::events::{Batch, Stage};
-use crate::{Cause, Error, Reason};
+use crate::{Cause, Error, Reason, open};
 
 /// Turns a table's rows into a batch of events.
 pub(crate) struct Rows<'a> {
@@ -90,6 +90,10 @@ impl<'a> Rows<'a> {
         }
         for (extra, &column) in batch.extras.iter_mut().zip(&layout.extras) {
             extra.push(column.map_or(&[], &cell), events);
+        }
+        if let Some(column) = layout.open {
+            let open = open::parse(cell(column)).map_err(|cause| cause.at(line))?;
+            batch.open.extend(std::iter::repeat_n(open, events));
         }
         if let Some(column) = layout.label {
             batch.labels.note(case, cell(column));

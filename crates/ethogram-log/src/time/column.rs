@@ -1,6 +1,6 @@
 use super::Spelling;
-use crate::error::quoted;
-use crate::{Cause, Error};
+use crate::error::lossy;
+use crate::{Cause, Error, Warning};
 
 /// A column of times, read while the order of day and month may still be open.
 #[derive(Default)]
@@ -34,7 +34,7 @@ impl Times {
             return Err(unreadable(cell, spelling).at(line));
         };
         let note = |first: &mut Option<Example>| {
-            first.get_or_insert_with(|| Example { line, text: quoted(cell) });
+            first.get_or_insert_with(|| Example { line, text: lossy(cell) });
         };
         match (time.day_first, time.month_first) {
             (Some(day), Some(month)) if day != month => {
@@ -90,46 +90,58 @@ impl Times {
     }
 
     /// Which order of day and month was found, if there was a choice.
-    pub(crate) fn finding(&self) -> Option<String> {
-        let found = |(example, part): (&Option<Example>, &str)| {
-            example.as_ref().map(|Example { line, text }| {
-                format!("dates have the {part} first, as {text} on line {line} shows")
-            })
-        };
-        self.ambiguous.as_ref().and(
-            [(&self.day_first, "day"), (&self.month_first, "month")].into_iter().find_map(found),
-        )
+    pub(crate) fn finding(&self) -> Option<Warning> {
+        self.ambiguous.as_ref()?;
+        let Example { line, text } = self.day_first.as_ref().or(self.month_first.as_ref())?;
+        Some(Warning::DateOrder {
+            day_first: self.day_first.is_some(),
+            text: text.clone(),
+            line: *line,
+        })
+    }
+
+    /// A date whose day and month could still be swapped.
+    pub(crate) fn unsettled(&self) -> Option<&Example> {
+        self.ambiguous.as_ref().filter(|_| !self.if_month_first.is_empty())
+    }
+
+    /// One more time, from outside the column: in the column's `format`, or as any date or epoch
+    /// number. Day and month are in the column's order; `None` if that does not settle them.
+    pub(crate) fn read_alike(&self, text: &str, format: Option<&str>) -> Option<i64> {
+        let given = format.map(|format| Spelling::Given(format.into()));
+        let mut spellings = given.into_iter().chain([Spelling::Dates, Spelling::Epoch]);
+        let time = spellings.find_map(|spelling| spelling.parse(text.trim().as_bytes()))?;
+        match (time.day_first, time.month_first) {
+            (day, month) if day == month || month.is_none() => day,
+            (None, month) => month,
+            (day, _) if self.day_first.is_some() => day,
+            (_, month) => month.filter(|_| self.month_first.is_some()),
+        }
     }
 }
 
-fn conflict(mut sides: [(&Option<Example>, &str); 2]) -> Result<(), Error> {
+fn conflict(mut sides: [(&Option<Example>, &'static str); 2]) -> Result<(), Error> {
     sides.sort_by_key(|(example, _)| example.as_ref().map(|example| example.line));
     let [(Some(earlier), this), (Some(later), that)] = sides else { return Ok(()) };
-    let cause = format!(
-        "{} {that}, but {} on line {} {this}; write all times one way",
-        later.text, earlier.text, earlier.line
-    );
-    Err(Cause::Time(cause).at(later.line))
+    let cause = Cause::MixedTimes {
+        text: later.text.clone(),
+        first: earlier.text.clone(),
+        first_line: earlier.line,
+        ways: [that, this],
+    };
+    Err(cause.at(later.line))
 }
 
 #[cold]
 fn unreadable(cell: &[u8], spelling: &Spelling) -> Cause {
-    let value = quoted(cell);
-    Cause::Time(match spelling {
-        _ if cell.trim_ascii().is_empty() => {
-            "the time is missing; fill it in, or keep the file's order with --time none".into()
+    let text = lossy(cell);
+    match spelling {
+        _ if cell.trim_ascii().is_empty() => Cause::MissingTime,
+        Spelling::Given(format) => Cause::OtherFormat { text, format: format.clone() },
+        Spelling::Dates if cell.contains(&b'E') && super::is_number(cell) => {
+            Cause::RoundedTime(text)
         }
-        Spelling::Given(format) => {
-            format!("the time {value} does not fit --time-format {format:?}")
-        }
-        Spelling::Dates if cell.contains(&b'E') && super::is_number(cell) => format!(
-            "the time {value} has lost its last digits, as happens in a spreadsheet; export it again"
-        ),
-        Spelling::Dates => format!(
-            "cannot read {value} as a date from 1678 to 2261; correct it, or give --time-format"
-        ),
-        _ => format!(
-            "cannot read {value} like the other times, which are {spelling}; correct it, or give --time-format"
-        ),
-    })
+        Spelling::Dates => Cause::NotADate(text),
+        _ => Cause::OtherSpelling { text, others: spelling.to_string() },
+    }
 }

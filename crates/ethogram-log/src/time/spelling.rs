@@ -72,6 +72,30 @@ impl Spelling {
         }
     }
 
+    /// Whether a remembered format reads these values. A few bad ones are reported when they are read.
+    pub(crate) fn suits(format: &str, values: &[Vec<u8>]) -> bool {
+        let guessed = Self::of(values, None);
+        let misfits = values.iter().filter(|value| formatted(format, value).is_none());
+        let (readable, bad): (Vec<_>, Vec<_>) =
+            misfits.partition(|value| guessed.parse(value).is_some());
+        readable.is_empty()
+            && 2 * bad.len() < values.len()
+            && (format != "%s" || guessed != Self::Dates)
+    }
+
+    /// Whether the times say on which day they are.
+    pub(crate) fn has_dates(&self) -> bool {
+        let of_day = |directive: &str| {
+            let letter = directive.chars().find(char::is_ascii_alphabetic);
+            letter.is_some_and(|letter| "cDdeFjsUVWx".contains(letter))
+        };
+        match self {
+            Self::Dates | Self::Epoch => true,
+            Self::Clocks | Self::Steps => false,
+            Self::Given(format) => format.split('%').skip(1).any(of_day),
+        }
+    }
+
     pub(crate) fn meaning(&self) -> Meaning {
         match self {
             Self::Steps => Meaning::Steps,

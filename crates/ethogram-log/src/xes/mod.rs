@@ -1,6 +1,7 @@
 //! XES, the XML format of process mining (IEEE 1849).
 
 mod input;
+mod keys;
 mod traces;
 
 use encoding_rs::Encoding;
@@ -11,7 +12,7 @@ use traces::Traces;
 
 use crate::chunks::Chunks;
 use crate::events::Plan;
-use crate::time::Meaning;
+use crate::time::{Meaning, Spelling};
 use crate::{Cause, Error, FileSummary, Reader};
 
 /// Whether text begins like an XES file. A sequence may begin with `<start>`.
@@ -34,10 +35,17 @@ pub(crate) fn declared_encoding(front: &[u8]) -> Option<&'static Encoding> {
     Some(encoding).filter(|encoding| encoding.output_encoding() != encoding_rs::UTF_8)
 }
 
-pub(crate) fn read(chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, Error> {
-    reader.events.expect(Plan { times: Some(Meaning::Waits), markers: false })?;
+pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, Error> {
+    let reading = keys::choose(chunks.head()?.0, reader.options);
+    let spelling = reading.time_format.clone().map_or(Spelling::Dates, Spelling::Given);
+    reader.events.expect(Plan {
+        times: Some(Meaning::Waits),
+        dated: spelling.has_dates(),
+        markers: false,
+    })?;
     let mut xml = quick_xml::Reader::from_reader(Input::new(chunks));
-    let (mut traces, mut buffer) = (Traces::new(reader.options), Vec::new());
+    let mut traces = Traces::new(&reading, spelling, reader.options);
+    let mut buffer = Vec::new();
     loop {
         buffer.clear();
         xml.get_mut().begin_item();
@@ -62,7 +70,7 @@ pub(crate) fn read(chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, E
         let cause = "the file ends before its elements are closed, so it is cut off; export or copy it again";
         return Err(Cause::Malformed(cause.into()).at(xml.get_mut().line()));
     }
-    let (batch, summary) = traces.finish(reader.options)?;
+    let (batch, summary) = traces.finish(&reading, reader.options)?;
     reader.events.append(batch)?;
     Ok(summary)
 }

@@ -3,19 +3,21 @@ use std::collections::BTreeSet;
 use quick_xml::XmlVersion;
 use quick_xml::events::BytesStart;
 
-use crate::error::{listed, quoted};
+use super::keys::{self, trace_key};
+use crate::error::quoted;
 use crate::events::{Batch, Stage};
 use crate::time::{self, Spelling};
 use crate::{
-    Cause, Error, FileSummary, Format, Lifecycle, MAX_FIELD_BYTES, MAX_XML_DEPTH, Options, Reason,
+    Cause, Error, FileSummary, Format, Lifecycle, MAX_FIELD_BYTES, MAX_XML_DEPTH, Options, Reading,
+    Reason, Role, open,
 };
 
 /// Turns the elements of an XES file into batches of events.
 pub(super) struct Traces<'a> {
     open: Vec<Element>,
-    /// An event's action, stage and time, and then the extra columns.
+    /// An event's action, stage, time and whether its case is open, and then the extra columns.
     event: Attributes<'a>,
-    /// A trace's name, and then the extra columns.
+    /// A trace's name and whether it is open, and then the extra columns.
     trace: Attributes<'a>,
     spelling: Spelling,
     time: Option<i64>,
@@ -37,9 +39,11 @@ enum Element {
 const ACTION: usize = 0;
 const STAGE: usize = 1;
 const TIME: usize = 2;
-const EVENT_EXTRAS: usize = 3;
+const EVENT_OPEN: usize = 3;
+const EVENT_EXTRAS: usize = 4;
 const NAME: usize = 0;
-const TRACE_EXTRAS: usize = 1;
+const TRACE_OPEN: usize = 1;
+const TRACE_EXTRAS: usize = 2;
 
 /// The wanted keys of an element, and their values in the one that is open.
 struct Attributes<'a> {
@@ -62,22 +66,26 @@ impl<'a> Attributes<'a> {
 impl<'a> Traces<'a> {
     const BATCH_EVENTS: usize = 1 << 16;
 
-    pub(super) fn new(options: &'a Options) -> Self {
+    pub(super) fn new(reading: &'a Reading, spelling: Spelling, options: &'a Options) -> Self {
         let extras = || options.extras().map(String::as_str);
-        let timed = (!options.order_only || options.session_gap.is_some())
-            && options.time.as_deref() != Some("none");
+        let timed = !options.order_only || reading.session_gap.is_some() || options.as_of.is_some();
         let event = [
-            Some(options.action.as_deref().unwrap_or("concept:name")),
-            (options.lifecycle == Lifecycle::Complete).then_some("lifecycle:transition"),
-            timed.then_some(options.time.as_deref().unwrap_or("time:timestamp")),
+            reading.action.as_deref(),
+            (reading.lifecycle == Lifecycle::Complete).then_some("lifecycle:transition"),
+            reading.time.first().map(String::as_str).filter(|_| timed),
+            reading.open.as_deref(),
         ];
-        // Tables made from XES put `case:` before a trace's keys.
-        let trace = [options.case.as_deref().unwrap_or("concept:name")].into_iter().chain(extras());
+        let trace = [
+            Some(reading.case.first().map_or(keys::NAME, String::as_str)),
+            reading.open.as_deref(),
+        ];
         Self {
             open: Vec::new(),
             event: Attributes::new(event.into_iter().chain(extras().map(Some))),
-            trace: Attributes::new(trace.map(|key| key.strip_prefix("case:").or(Some(key)))),
-            spelling: options.time_format.clone().map_or(Spelling::Dates, Spelling::Given),
+            trace: Attributes::new(
+                trace.into_iter().chain(extras().map(Some)).map(|key| key.map(trace_key)),
+            ),
+            spelling,
             time: None,
             case: None,
             batch: Batch::with_extras(extras().count()),
@@ -158,13 +166,11 @@ impl<'a> Traces<'a> {
             }
             wanted.values[slot].replace_range(.., &value);
             wanted.seen[slot] = true;
+            if slot == if of_event { EVENT_OPEN } else { TRACE_OPEN } {
+                open::parse(wanted.value(slot))?;
+            }
             if of_event && slot == TIME && !value.is_empty() {
-                let unreadable = || {
-                    Cause::Time(format!(
-                        "cannot read {} as a date from 1678 to 2261; correct it, or use --time none",
-                        quoted(&*value)
-                    ))
-                };
+                let unreadable = || Cause::NotADate(value.to_string());
                 self.time =
                     Some(time::instant(wanted.value(slot), &self.spelling).ok_or_else(unreadable)?);
             }
@@ -190,6 +196,9 @@ impl<'a> Traces<'a> {
         }
         let (case, _) = *self.case.get_or_insert_with(|| (batch.new_case(b"", line), batch.len()));
         batch.push(case, event.value(ACTION), Stage::of(event.value(STAGE)), line);
+        if event.keys[EVENT_OPEN].is_some() {
+            batch.open.push(open::parse(event.value(EVENT_OPEN)).unwrap_or(None));
+        }
         self.time.into_iter().for_each(|time| batch.times.push_instant(time));
         batch
             .extras
@@ -205,6 +214,10 @@ impl<'a> Traces<'a> {
             return None;
         };
         batch.name_case(trace.value(NAME));
+        if let Some(of_first_event) = batch.open.get_mut(first) {
+            *of_first_event =
+                of_first_event.or(open::parse(trace.value(TRACE_OPEN)).unwrap_or(None));
+        }
         batch
             .extras
             .iter_mut()
@@ -215,29 +228,31 @@ impl<'a> Traces<'a> {
     }
 
     /// The last batch. Fails if a key that is needed never occurred.
-    pub(super) fn finish(self, options: &Options) -> Result<(Batch, FileSummary), Error> {
+    pub(super) fn finish(
+        self,
+        reading: &Reading,
+        options: &Options,
+    ) -> Result<(Batch, FileSummary), Error> {
         let Self { event, trace, .. } = &self;
         let found = |slot: usize| {
-            event.seen[slot]
-                || (slot >= EVENT_EXTRAS && trace.seen[slot - EVENT_EXTRAS + TRACE_EXTRAS])
+            event.seen[slot] || (slot >= EVENT_OPEN && trace.seen[slot - EVENT_OPEN + TRACE_OPEN])
         };
         let missing = [ACTION]
             .into_iter()
+            .chain(options.open_column().and(Some(EVENT_OPEN)))
             .chain(
                 (EVENT_EXTRAS..event.keys.len())
                     .filter(|slot| !options.is_optional(slot - EVENT_EXTRAS)),
             )
             .find(|&slot| !found(slot));
         if let Some(slot) = missing.filter(|_| !self.keys.is_empty()) {
-            let advice = if slot == ACTION { "; name the action's with --action KEY" } else { "" };
-            let cause = format!(
-                "no event has the key {:?}; the first keys are {}{advice}",
-                event.keys[slot].unwrap_or(""),
-                listed(&self.keys)
-            );
-            return Err(Cause::Choice(cause).into());
+            let key = event.keys[slot].unwrap_or("").to_owned();
+            let role = (slot == ACTION).then_some(Role::Action);
+            return Err(Cause::NoKey { key, role, keys: self.keys.into_iter().collect() }.into());
         }
         let action = format!("{:?}", event.keys[ACTION].unwrap_or(""));
+        let mut reading = reading.clone();
+        reading.time.retain(|_| event.seen[TIME]);
         let (case, columns) = ("each trace".into(), self.keys.into_iter().collect());
         let summary = FileSummary {
             name: String::new(),
@@ -247,6 +262,8 @@ impl<'a> Traces<'a> {
             case,
             action,
             order: "as written".into(),
+            open: reading.open.as_ref().map(|key| format!("{key:?}")),
+            reading,
         };
         Ok((self.batch, summary))
     }

@@ -73,7 +73,7 @@ fn workbook(logs: &[&str]) -> Vec<u8> {
 #[test]
 fn a_workbooks_log_is_found_among_its_sheets() {
     assert_eq!(shown(workbook(&["one"])), "7: one b");
-    refused(workbook(&["one", "two"]), &["\"one\", \"two\"", "--sheet"]);
+    refused(workbook(&["one", "two"]), &["\"one\", \"two\"", "sheet="]);
     assert_eq!(
         shown_with(
             &Options { sheet: text("two"), ..Options::default() },

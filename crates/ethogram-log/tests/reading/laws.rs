@@ -21,7 +21,8 @@ proptest! {
 
         let mut table = Vec::new();
         write_table(&observations, &mut table).unwrap();
-        prop_assert_eq!(read_with(&Options::default(), &table).unwrap().observations, observations);
+        let read = read_with(&Options::default(), &table).unwrap().observations;
+        prop_assert_eq!(&read, &observations.clone().with_reading(read.reading().unwrap().clone()));
         for cell in csv::Reader::from_reader(&table[..]).records().flat_map(|row| row.unwrap().iter().map(str::to_owned).collect::<Vec<_>>()) {
             prop_assert!(!cell.starts_with(['=', '+', '-', '@']) || cell.parse::<f64>().is_ok(), "{cell}");
         }

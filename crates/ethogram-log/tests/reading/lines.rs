@@ -21,9 +21,9 @@ fn start_and_end_are_markers_only_on_every_line() {
 #[test]
 fn titles_and_ids_are_not_taken_for_actions() {
     let titled = "% Sequences:\n\n1 2\n1\n2 2 1\n";
-    refused(titled, &["--skip-lines 2"]);
+    refused(titled, &["skip_lines=2"]);
     assert_eq!(
-        shown_with(&Options { skip_lines: 2, ..Options::default() }, titled),
+        shown_with(&Options { skip_lines: Some(2), ..Options::default() }, titled),
         "1: 1 2; 2: 1; 3: 2 2 1"
     );
     refused("a -> b -> a\na -> b\n", &["arrows"]);

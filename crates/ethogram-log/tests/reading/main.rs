@@ -4,17 +4,26 @@
 mod binary;
 mod laws;
 mod lines;
+mod open;
+mod remembered;
 mod tables;
 mod times;
 mod xes;
 
-use ethogram_log::{Log, Options, Reader};
+use ethogram_log::{Log, Options, Reader, Remedy, Value};
 
 fn read_with(options: &Options, bytes: impl AsRef<[u8]>) -> Result<Log, String> {
-    Reader::new(options)
-        .stream("log", bytes.as_ref())
-        .and_then(Reader::finish)
-        .map_err(|error| error.to_string())
+    Reader::new(options).stream("log", bytes.as_ref()).and_then(Reader::finish).map_err(advised)
+}
+
+/// The error with its remedies, each setting as `name=value`.
+fn advised(error: ethogram_log::Error) -> String {
+    assert!(!error.to_string().contains(" --"), "{error} names a flag");
+    Remedy::advise(&error, &error.remedies(), |setting, value| match value {
+        Value::Text(text) => format!("{}={text}", setting.name()),
+        Value::Number(number) => format!("{}={number}", setting.name()),
+        Value::Any(_) | Value::On => format!("{}=", setting.name()),
+    })
 }
 
 /// The cases as `id: action action; id: action`, or the error.

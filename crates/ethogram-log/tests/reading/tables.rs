@@ -91,16 +91,16 @@ fn what_is_left_out_is_counted_with_its_line() {
 }
 
 #[test]
-fn a_real_choice_is_refused_with_the_flag_to_type() {
-    refused("zug,schritt\n1,a\n1,b\n2,a\n", &["\"zug\", \"schritt\"", "--case", "--action"]);
-    refused("wer,was,notiz\n1,a,\n1,b,x\n2,a,\n", &["--case"]);
-    refused("1,a\n1,b\n2,a\n", &["--input lines"]);
-    refused("case,action,activity\n1,a,b\n", &["\"action\", \"activity\"", "--action"]);
+fn a_real_choice_is_refused_with_the_setting_to_give() {
+    refused("zug,schritt\n1,a\n1,b\n2,a\n", &["\"zug\", \"schritt\"", "case=", "action="]);
+    refused("wer,was,notiz\n1,a,\n1,b,x\n2,a,\n", &["case="]);
+    refused("1,a\n1,b\n2,a\n", &["input=lines"]);
+    refused("case,action,activity\n1,a,b\n", &["\"action\", \"activity\"", "action="]);
     refused(
         "case,action,opened,closed\n1,a,2024-01-01,2024-01-04\n1,b,2024-01-02,2024-01-03\n",
-        &["--time"],
+        &["time="],
     );
-    let named = Options { case: text("ZUG"), action: text("schritt"), ..Options::default() };
+    let named = Options { case: vec!["ZUG".into()], action: text("schritt"), ..Options::default() };
     assert_eq!(shown_with(&named, "Titel\nzug;schritt\n1;a\n"), "1: a");
     assert!(shown_with(&named, "zug,was\n1,a\n").contains("no column \"schritt\""));
 }
@@ -137,7 +137,7 @@ fn only_complete_events_count_where_there_are_any() {
     let log = "case,action,lifecycle\n1,a,start\n1,b,START\n1,a,COMPLETE\n1,a,\n";
     assert_eq!(shown(log), "1: b a a");
     assert_eq!(
-        shown_with(&Options { lifecycle: Lifecycle::All, ..Options::default() }, log),
+        shown_with(&Options { lifecycle: Some(Lifecycle::All), ..Options::default() }, log),
         "1: a b a a"
     );
 }
@@ -146,19 +146,20 @@ fn only_complete_events_count_where_there_are_any() {
 fn letter_case_is_kept_apart_and_named_or_joined() {
     let log = "case,action\n1,Bxc3\n1,bxc3\n1,bxc3\n";
     assert!(
-        read_with(&Options::default(), log).unwrap().summary.notes[0]
+        read_with(&Options::default(), log).unwrap().summary.warnings[0]
+            .to_string()
             .contains("\"bxc3\" and \"Bxc3\"")
     );
     assert_eq!(shown(log), "1: Bxc3 bxc3 bxc3");
     assert_eq!(
-        shown_with(&Options { ignore_case: true, ..Options::default() }, log),
+        shown_with(&Options { ignore_case: Some(true), ..Options::default() }, log),
         "1: bxc3 bxc3 bxc3"
     );
 }
 
 #[test]
 fn a_wide_table_has_one_case_a_row() {
-    let options = Options { steps: text("t:1:t:3"), ..Options::default() };
+    let options = Options { steps: "t:1:t:3".parse().ok(), ..Options::default() };
     assert_eq!(
         shown_with(&options, "id,age,t:1,t:2,t:3\n7,30,a,b,c\n8,40,a\n7,50,,b,\n"),
         "7: a b c; 8: a; 7 (2): b"
@@ -198,9 +199,9 @@ fn labels_context_and_attributes_follow_their_events() {
 fn a_column_that_only_looks_like_the_case_or_action_is_not_taken() {
     refused(
         "Order ID,Activity,User\no1,Create,ann\no1,Ship,bob\n",
-        &["\"Order ID\", \"User\"", "--case"],
+        &["\"Order ID\", \"User\"", "case="],
     );
-    refused("id,action\n1,a\n2,b\n3,a\n", &["--case"]);
+    refused("id,action\n1,a\n2,b\n3,a\n", &["case="]);
     assert_eq!(shown("user_id,session_id,event,action\n1,,a,\n1,9,b,x\n1,,c,\n"), "1: a b c");
     refused("activity,case\nA,1\ncase,activity\n2,A\n", &["line 3", "another order"]);
 }

@@ -1,5 +1,3 @@
-use std::time::Duration;
-
 use ethogram_log::Options;
 
 use crate::{read_with, refused, shown, shown_with, text};
@@ -67,11 +65,11 @@ fn day_and_month_are_settled_once_for_the_column() {
     assert_eq!(shown(timed(&["01/03/2024", "02/01/2024", "13/02/2024"])), "1: b c a");
     assert_eq!(shown(timed(&["01/03/2024", "02/01/2024", "02/13/2024"])), "1: a b c");
     assert_eq!(shown(timed(&["01/03/2024 10:00", "01/03/2024 09:00"])), "1: b a");
-    refused(timed(&["01/03/2024", "02/01/2024"]), &["line 2", "--time-format"]);
+    refused(timed(&["01/03/2024", "02/01/2024"]), &["line 2", "time_format="]);
     refused(timed(&["13/01/2024", "01/13/2024"]), &["line 3", "month first"]);
 
     let same_order = timed(&["01/02/2024", "01/03/2024"]);
-    refused(&same_order, &["--time-format"]);
+    refused(&same_order, &["time_format="]);
     assert_eq!(
         shown_with(&Options { order_only: true, ..Options::default() }, &same_order),
         "1: a b"
@@ -86,7 +84,10 @@ fn an_unreadable_time_is_an_error_with_its_line() {
         refused(timed(&["2024-01-01", bad, "2024-01-03"]), &["line 3"]);
     }
     assert_eq!(
-        shown_with(&Options { time: text("none"), ..Options::default() }, timed(&["2", "soon"])),
+        shown_with(
+            &Options { time: "none".parse().ok(), ..Options::default() },
+            timed(&["2", "soon"])
+        ),
         "1: a b"
     );
 }
@@ -119,12 +120,12 @@ fn a_clock_takes_its_date_from_the_column_beside_it() {
 
 #[test]
 fn a_gap_cuts_a_stream_into_sessions() {
-    let options = Options { session_gap: Some(Duration::from_secs(1800)), ..Options::default() };
+    let options = Options { session_gap: "30m".parse().ok(), ..Options::default() };
     assert_eq!(
         shown_with(&options, timed(&["2024-01-01 10:01", "2024-01-01 09:00", "2024-01-01 09:30"])),
         "1#1: b c; 1#2: a"
     );
-    assert!(shown_with(&options, timed(&["1", "2"])).contains("--time-format %s"));
+    assert!(shown_with(&options, timed(&["1", "2"])).contains("time_format=%s"));
     assert_eq!(
         shown_with(&Options { time_format: text("%s"), ..options }, timed(&["1", "2000"])),
         "1#1: a; 1#2: b"
@@ -146,9 +147,9 @@ fn other_dates_do_not_reorder_the_events() {
             "{header}"
         );
     }
-    refused("case,action,day,time\n1,a,1,12:00\n1,b,2,09:00\n", &["\"day\"", "--time none"]);
+    refused("case,action,day,time\n1,a,1,12:00\n1,b,2,09:00\n", &["\"day\"", "time=none"]);
     refused(timed(&["1.70410E+15", "1.70410E+15"]), &["lost its last digits"]);
-    refused(timed(&["31012024", "01022024"]), &["--time-format"]);
+    refused(timed(&["31012024", "01022024"]), &["time_format="]);
 }
 
 #[test]
@@ -157,7 +158,7 @@ fn days_do_not_overrule_steps_that_disagree_with_the_file() {
         format!("case,action,date,step\n1,a,2024-01-13,{}\n1,b,2024-01-13,{}\n", steps[0], steps[1])
     };
     assert_eq!(crate::shown(log([1, 2])), "1: a b");
-    crate::refused(log([2, 1]), &["\"date\" has no time of day", "--time"]);
+    crate::refused(log([2, 1]), &["\"date\" has no time of day", "time="]);
 }
 
 #[test]
@@ -169,8 +170,8 @@ fn a_creation_time_in_epoch_seconds_orders_the_events() {
 fn ties_in_a_log_that_runs_backward_are_pointed_out() {
     let log =
         "case,action,time\n1,c,2024-01-13 10:01\n1,b,2024-01-13 10:00\n1,a,2024-01-13 10:00\n";
-    let notes = crate::read_with(&Default::default(), log).unwrap().summary.notes;
-    assert!(notes[0].contains("the newest events come first"), "{notes:?}");
+    let notes = crate::read_with(&Default::default(), log).unwrap().summary.warnings;
+    assert!(notes[0].to_string().contains("the newest events come first"), "{notes:?}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use super::Outcome;
+use crate::Progress;
 
 /// What a search may spend. The default allows any time, and 2 GB.
 #[derive(Clone, Copy, Debug)]
@@ -12,13 +12,13 @@ pub struct Budget<'a> {
     pub expansions: Option<u64>,
     /// About the most bytes that it may hold.
     pub memory: usize,
-    /// Set this from another thread to stop it.
-    pub cancel: Option<&'a AtomicBool>,
+    /// Asked every few hundred expansions whether to go on.
+    pub progress: Progress<'a>,
 }
 
 impl Default for Budget<'_> {
     fn default() -> Self {
-        Self { time: None, expansions: None, memory: 2_000_000_000, cancel: None }
+        Self { time: None, expansions: None, memory: 2_000_000_000, progress: Progress::default() }
     }
 }
 
@@ -41,7 +41,7 @@ pub enum Stop {
     /// [`Budget::memory`] ran out.
     #[error("the memory limit was reached")]
     Memory,
-    /// [`Budget::cancel`] was set.
+    /// [`Budget::progress`] cancelled it.
     #[error("cancelled")]
     Cancelled,
 }
@@ -88,11 +88,11 @@ impl<'a> Meter<'a> {
     }
 
     fn look(&self, bytes_held: usize) -> Result<(), Stop> {
-        let Budget { time, memory, cancel, .. } = *self.budget;
+        let Budget { time, memory, progress, .. } = *self.budget;
         match () {
             _ if bytes_held > memory => Err(Stop::Memory),
             _ if time.is_some_and(|time| self.began.elapsed() > time) => Err(Stop::Time),
-            _ if cancel.is_some_and(|flag| flag.load(Ordering::Relaxed)) => Err(Stop::Cancelled),
+            _ if progress.report("searching").is_err() => Err(Stop::Cancelled),
             _ => Ok(()),
         }
     }

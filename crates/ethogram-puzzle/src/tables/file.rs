@@ -36,11 +36,10 @@ impl Tables {
     /// Reads and checks a whole table file. The tables are a copy, so no later change to the file
     /// can harm them.
     pub fn read(puzzle: &Puzzle, size: TableSize, mut file: impl Read) -> Result<Self, Error> {
-        let damaged = |cause: &str| Error::Tables(format!("not a whole table file ({cause})"));
         let mut read = |bytes: &mut [u8]| {
             file.read_exact(bytes).map_err(|error| match error.kind() {
-                io::ErrorKind::UnexpectedEof => damaged("it ends too soon"),
-                _ => Error::Tables(error.to_string()),
+                io::ErrorKind::UnexpectedEof => Error::DamagedTables("it ends too soon"),
+                kind => Error::UnreadableTables(kind),
             })
         };
         let mut tables = Self::blank(puzzle, size)?;
@@ -48,15 +47,17 @@ impl Tables {
         let (mut header, mut checksum) = (vec![0; expected.len()], [0; 8]);
         read(&mut header)?;
         if header != expected.as_bytes() {
-            return Err(damaged("its first line is not that of this puzzle and format version"));
+            return Err(Error::DamagedTables(
+                "its first line is not that of this puzzle and format version",
+            ));
         }
         read(&mut tables.bits)?;
         read(&mut checksum)?;
         if read(&mut [0]).is_ok() {
-            return Err(damaged("it goes on past its checksum"));
+            return Err(Error::DamagedTables("it goes on past its checksum"));
         }
         if XxHash64::oneshot(0, &tables.bits) != u64::from_le_bytes(checksum) {
-            return Err(damaged("its checksum is wrong"));
+            return Err(Error::DamagedTables("its checksum is wrong"));
         }
         Ok(tables)
     }

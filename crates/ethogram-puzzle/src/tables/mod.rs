@@ -13,7 +13,6 @@ use detours::Detours;
 use memmap2::MmapMut;
 use pattern::{Index, Pattern};
 
-use crate::error::report;
 use crate::{Board, Error, Heuristic, Progress, Puzzle, Size};
 
 const MOST_CELLS: usize = 16;
@@ -138,7 +137,12 @@ fn split(along: &[usize], across: &[usize], line: usize, size: TableSize) -> Vec
 
 impl Tables {
     /// Builds them on all threads, for a puzzle of up to 16 cells.
-    pub fn build(puzzle: &Puzzle, size: TableSize, progress: Progress) -> Result<Self, Error> {
+    pub fn build<'a>(
+        puzzle: &Puzzle,
+        size: TableSize,
+        progress: impl Into<Progress<'a>>,
+    ) -> Result<Self, Error> {
+        let progress = progress.into();
         let mut built = Self::blank(puzzle, size)?;
         let entries = |table: &Table| table.index.shapes.len() * table.index.orders.len();
         let (total, mut done) = (built.tables.iter().map(entries).sum::<usize>(), 0);
@@ -146,10 +150,8 @@ impl Tables {
             let bits = &mut built.bits[table.offset..][..table.index.bytes()];
             build::fill(table, built.plan.blank, bits, |added| {
                 done += added;
-                report(
-                    progress,
-                    &format!("building tables: {}%", (100 * done as u64) / total as u64),
-                )
+                let percent = (100 * done as u64) / total as u64;
+                Ok(progress.report(&format!("building tables: {percent}%"))?)
             })?;
         }
         Ok(built)
@@ -164,8 +166,7 @@ impl Tables {
             Table { homes, index, offset }
         };
         let tables = plan.homes.iter().map(table).collect();
-        let bits = MmapMut::map_anon(bytes)
-            .map_err(|error| Error::Tables(format!("no memory for the tables: {error}")))?;
+        let bits = MmapMut::map_anon(bytes).map_err(|_| Error::NoMemory(bytes))?;
         // Lookups land all over the tables, and small pages would make each a page walk as well.
         #[cfg(target_os = "linux")]
         let _ = bits.advise(memmap2::Advice::HugePage);
@@ -195,7 +196,7 @@ impl Tables {
     fn groups(&self, view: &View, board: &Board) -> impl Iterator<Item = (Pattern, u8)> {
         let mut homes = [0; MOST_CELLS];
         for (tile, &cell) in board.tiles().zip(&view.cells) {
-            homes[usize::from(cell)] = usize::from(view.cells[self.puzzle.home(tile)]);
+            homes[usize::from(cell)] = usize::from(view.cells[self.puzzle.home_of_valid(tile)]);
         }
         let (blank, cells) = (view.cells[board.blank()], self.plan.frame.cells());
         view.tables.iter().map(move |&table| {

@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack
 from ethogram import _native, _reading
 from ethogram._errors import NoLogError, SettingError, warn, whole
 from ethogram._frames import Frames, as_frame, frames_of
-from ethogram._reading import Habits, Log, Reading
+from ethogram._reading import Log, Reading
 from ethogram._results import BehaviorType, Edge, Prediction, Report
 
 Method: TypeAlias = Literal["mixture", "kmeans", "mean-shift"]
@@ -44,17 +44,29 @@ def fit(
         seed: The seed of all randomness.
         describe: Columns to compare the types by, in the overview and the report. No fit reads them.
         threads: All cores by default. It never changes a result.
-        reading: See ``Reading``. The result's methods read other logs in the same way.
+        reading: See ``Reading``. The model remembers it, and reads later logs in the same way.
     """
-    options, seed = _reading.checked(reading), whole("seed", seed)
+    options = {**_reading.checked(reading), "describe": describe}
+    return fit_with(data, options, types, method, bandwidth, seed, threads)
+
+
+def fit_with(
+    data: Any,
+    options: Mapping[str, Any],
+    types: int | None,
+    method: Method,
+    bandwidth: float | None,
+    seed: int,
+    threads: int | None,
+) -> "Population":
+    """``fit``, with options that may hold more than users can give."""
+    seed = whole("seed", seed)
     types = None if types is None else whole("types", types, 1)
     threads = None if threads is None else whole("threads", threads, 1)
-    log = _reading.read(data, {**options, "describe": describe}, Habits(), None, threads)
+    log = _reading.read(data, options, None, threads)
     native, fitted = _native.fit(log.native, method, types, bandwidth, seed, threads)
     warn(fitted.notes)
-    return Population(
-        native, Placed(log, fitted), Habits.of(options, log.roles), frames_of(data) or "pyarrow", threads
-    )
+    return Population(native, Placed(log, fitted), frames_of(data) or "pyarrow", threads)
 
 
 def load(
@@ -64,7 +76,7 @@ def load(
     if frames not in ("pandas", "polars", "pyarrow"):
         raise SettingError(f"frames must be 'pandas', 'polars' or 'pyarrow', not {frames!r}")
     return Population(
-        _native.load(path), None, Habits(), frames, None if threads is None else whole("threads", threads, 1)
+        _native.load(path), None, frames, None if threads is None else whole("threads", threads, 1)
     )
 
 
@@ -79,11 +91,10 @@ class Population:
         self,
         native: _native.Population,
         fitted: Placed | None,
-        habits: Habits,
         frames: Frames,
         threads: int | None,
     ) -> None:
-        self._native, self._fitted, self._habits = native, fitted, habits
+        self._native, self._fitted = native, fitted
         self._frames, self._threads = frames, threads
 
     @cached_property
@@ -108,14 +119,14 @@ class Population:
 
     def assign(self, data: Any, **reading: Unpack[Reading]) -> Any:
         """The ``case``, ``type``, ``probability`` and ``surprise`` (bits a step) of each case of a log."""
-        placed = self._assigned(data, reading, order_only=True)
+        placed = self._assigned(data, reading)
         return as_frame(placed.native.table(), frames_of(data) or self._frames, placed.log.ids)
 
     def overview(
         self, data: Any = None, *, describe: str | Sequence[str] = (), **reading: Unpack[Reading]
     ) -> dict[str, Any]:
         """Each type's typical case and what sets it apart, and how the log was read."""
-        assigned = self._assigned(data, reading, order_only=True, describe=describe)
+        assigned = self._assigned(data, reading, describe=describe)
         return {
             **json.loads(assigned.native.overview(self._threads)),
             "reading": json.loads(assigned.log.native.summary()),
@@ -190,8 +201,8 @@ class Population:
         )
 
     def _read(self, data: Any, reading: Mapping[str, Any], **more: object) -> Log:
-        options = {**_reading.checked(reading), "order_only": not self._native.has_waits(), **more}
-        return _reading.read(data, options, self._habits, self._native, self._threads)
+        options = {**_reading.checked(reading), **more}
+        return _reading.read(data, options, self._native, self._threads)
 
     def _assigned(self, data: Any, reading: Mapping[str, Any], **more: object) -> Placed:
         if data is not None:
@@ -210,14 +221,14 @@ class Population:
         return self._fitted
 
     def __deepcopy__(self, memo: object) -> Self:
-        return type(self)(self._native, self._fitted, self._habits, self._frames, self._threads)
+        return type(self)(self._native, self._fitted, self._frames, self._threads)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._unpickle, (self._native.to_json(), self._habits, self._frames, self._threads)
+        return self._unpickle, (self._native.to_json(), self._frames, self._threads)
 
     @classmethod
-    def _unpickle(cls, text: str, habits: Habits, frames: Frames, threads: int | None) -> Self:
-        return cls(_native.Population(text), None, habits, frames, threads)
+    def _unpickle(cls, text: str, frames: Frames, threads: int | None) -> Self:
+        return cls(_native.Population(text), None, frames, threads)
 
     def __repr__(self) -> str:
         return f"<Population: {', '.join(f'{name!r} {share:.0%}' for name, share in self._native.shares())}>"

@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple, TypedDict
 
 import pyarrow as pa
@@ -14,7 +14,7 @@ from ethogram._errors import LogError, SettingError, warn
 
 # The native reader judges a table's columns by this many rows.
 HEAD_ROWS = 500
-ROLES = "case", "action", "time"
+_FOR_SEQUENCES = {"ignore_case", "finished", "forget_reading", "order_only"}
 
 
 class Reading(TypedDict, total=False):
@@ -28,17 +28,29 @@ class Reading(TypedDict, total=False):
     context: str | Sequence[str]
     lifecycle: Literal["complete", "all"]
     ignore_case: bool
-    steps: str | None
+    steps: str | tuple[str, str] | None
     input: Literal["table", "lines"] | None
     sheet: str | None
     skip_lines: int
+    finished: bool
+    open: str | None
+    as_of: str | date | None
+    forget_reading: bool
+
+
+class Columns(TypedDict):
+    """What the native reader makes of a table's first rows. Columns are given by position."""
+
+    case: list[int]
+    action: int | None
+    used: list[int]
+    reading: dict[str, Any]
+    needs_survey: bool
 
 
 class Log(NamedTuple):
     native: _native.Log
     ids: _frames.CaseIds | None
-    roles: dict[str, list[str]]
-    """The columns that a table was read by, whether given or guessed."""
 
 
 def checked(reading: Mapping[str, Any]) -> dict[str, Any]:
@@ -47,17 +59,21 @@ def checked(reading: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in reading.items() if value is not None}
 
 
-def _names(value: Any) -> list[str]:
+def _names(value: Any) -> str | list[str]:
     several = isinstance(value, Iterable) and not isinstance(value, str)
-    return [str(name) for name in value] if several else [] if value is None else [str(value)]
+    return [str(name) for name in value] if several else str(value)
 
 
 def encoded(reading: Mapping[str, Any]) -> str:
-    plain = {**reading, "ignore_case": bool(reading.get("ignore_case"))}
-    for name in plain.keys() & ROLES:
-        plain[name] = ",".join(_names(plain[name]))
-    for name in plain.keys() & {"context", "describe"}:
-        plain[name] = plain[name].split(",") if isinstance(plain[name], str) else _names(plain[name])
+    plain = {name: value for name, value in reading.items() if value is not None}
+    for name in plain.keys() & {"ignore_case", "finished", "forget_reading"}:
+        plain[name] = bool(plain[name])
+    for name in plain.keys() & {"case", "time", "steps", "context", "describe"}:
+        plain[name] = _names(plain[name])
+    if isinstance(plain.get("open"), bool):
+        raise SettingError("open takes the name of a column; to say that no case is open, give finished=True")
+    for name in plain.keys() & {"action", "open", "as_of"}:
+        plain[name] = str(plain[name])
     if isinstance(gap := plain.get("session_gap", ""), timedelta):
         plain["session_gap"] = f"{gap.total_seconds():f}s"
     elif not isinstance(gap, str):
@@ -65,47 +81,20 @@ def encoded(reading: Mapping[str, Any]) -> str:
     return json.dumps(plain)
 
 
-class Habits(NamedTuple):
-    """How the fitted log was read, which is how later ones are."""
-
-    given: Mapping[str, Any] = {}
-    roles: Mapping[str, list[str]] = {}
-
-    @classmethod
-    def of(cls, given: Mapping[str, Any], roles: Mapping[str, list[str]]) -> "Habits":
-        # The model names its own inputs, and does without those that a log lacks.
-        return cls({name: value for name, value in given.items() if name != "context"}, roles)
-
-    def suiting(self, names: Sequence[str]) -> dict[str, Any]:
-        """Those that a table with these columns can follow. Other roles are guessed again."""
-        wanted = {**self.given, **self.roles}.items()
-        return {
-            name: value for name, value in wanted if name not in ROLES or {*_names(value)} <= {*names, "none"}
-        }
-
-
 def read(
-    data: Any,
-    given: Mapping[str, Any],
-    earlier: Habits,
-    population: _native.Population | None,
-    threads: int | None,
+    data: Any, given: Mapping[str, Any], population: _native.Population | None, threads: int | None
 ) -> Log:
     if type(data).__module__.startswith("pyspark."):
         raise TypeError("a Spark DataFrame goes to ethogram.spark.fit or ethogram.spark.assign")
     if paths := paths_in(data):
-        reading = encoded({**earlier.given, **given})
-        log = Log(_native.read_files(paths, reading, population, threads), None, {})
+        log = Log(_native.read_files(paths, encoded(given), population, threads), None)
     elif holds_sequences(data):
-        for name in (name for name in given.keys() - {"ignore_case", "order_only"} if given[name]):
+        general = {name: given[name] for name in given.keys() & _FOR_SEQUENCES}
+        for name in (name for name in given.keys() - _FOR_SEQUENCES if given[name]):
             raise SettingError(f"{name} is for tables; sequences hold only actions")
-        log = _table(
-            _events(data), {"ignore_case": {**earlier.given, **given}.get("ignore_case")}, population, threads
-        )._replace(roles={})
+        log = _table(_events(data), {**general, "sequences": True}, population, threads)
     else:
-        columns = _frames.columns_of(data)
-        reading_table = {**earlier.suiting([name for name, _ in columns]), **given}
-        log = _table(columns, reading_table, population, threads)
+        log = _table(_frames.columns_of(data), given, population, threads)
     warn(log.native.notes())
     return log
 
@@ -142,23 +131,18 @@ def _table(
     """Only the columns that are read are converted, since Python objects are slow."""
     names, options = [name for name, _ in columns], encoded(reading)
     heads = [_frames.as_arrow(_frames.head(column, HEAD_ROWS)) for _, column in columns]
-    found = roles(pa.table(heads, names=names), options, population)
+    found = columns_in(pa.table(heads, names=names), options, population)
     case = found["case"][0] if len(found["case"]) == 1 else None
     ids = None if case is None else _frames.CaseIds(columns[case][1])
     arrays = [
         ids.array if ids and place == case else _frames.as_arrow(columns[place][1]) for place in found["used"]
     ]
     table = pa.table(arrays, names=[names[place] for place in found["used"]])
-    named = {role: [names[place] for place in found[role]] for role in ROLES if found[role]}
-    renamed = "session_gap" in reading or "steps" in reading
-    return Log(_native.read_table(table, options, population, threads), None if renamed else ids, named)
+    renamed = found["reading"].keys() & {"session_gap", "steps"}
+    return Log(_native.read_table(table, options, population, threads), None if renamed else ids)
 
 
-def roles(head: pa.Table, reading: str, population: _native.Population | None) -> dict[str, list[int]]:
-    """The positions of the ``case``, ``action``, ``time``, ``lifecycle`` and all ``used`` columns."""
+def columns_in(head: pa.Table, reading: str, population: _native.Population | None) -> Columns:
     batch = pa.record_batch([column.combine_chunks() for column in head.columns], names=head.column_names)
-    found = json.loads(_native.columns(batch, reading, population)).items()
-    return {
-        role: places if isinstance(places, list) else [] if places is None else [places]
-        for role, places in found
-    }
+    found: Columns = json.loads(_native.columns(batch, reading, population))
+    return found

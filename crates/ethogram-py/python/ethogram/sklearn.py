@@ -108,7 +108,7 @@ class BehaviorTypes(ClusterMixin, _OnLogs):
 
     def _assign(self, X: Any) -> pa.RecordBatch:
         check_is_fitted(self)
-        assigned = self.population_._assigned(X := _samples(X), {}, order_only=True)
+        assigned = self.population_._assigned(X := _samples(X), {})
         _aligned(X, assigned.log)
         return assigned.native.table()
 
@@ -151,7 +151,7 @@ class MagicVectors(TransformerMixin, _OnLogs):
 
     def _read(self, X: Any) -> _native.Log:
         log = _reading.read(
-            X := _samples(X), {**self._options(), "order_only": True}, _reading.Habits(), None, None
+            X := _samples(X), {**self._options(), "order_only": True}, None, None
         )
         _aligned(X, log)
         return log.native

@@ -4,7 +4,7 @@ Spark groups and schedules, and the native code reads, assigns and counts each p
 ``ethogram`` package must be installed on the executors.
 """
 
-from collections import Counter
+import json
 from collections.abc import Callable, Iterator, Mapping
 from itertools import chain
 from typing import Any, Unpack
@@ -21,8 +21,9 @@ from ethogram._reading import Reading
 
 __all__ = ["assign", "fit"]
 
-_ROW, _KEY, _STAGED, _LEFT_OUT = (f"_ethogram_{name}" for name in ("row", "key", "staged", "left_out"))
-_WHITE_SPACE = "".join(filter(str.isspace, map(chr, (*range(0x1C), *range(0x20, 0x3001)))))
+_ROW, _KEY = "_ethogram_row", "_ethogram_key"
+# Spark must know the columns of the native assignments before it computes any.
+_ASSIGNMENTS = {"case": "string", "type": "string", "probability": "double", "surprise": "double", "open": "double"}
 
 
 def fit(
@@ -49,41 +50,47 @@ def fit(
         reading: See ``ethogram.Reading``. ``steps`` and ``ignore_case`` are not supported.
     """
     given = _reading.checked(reading)
+    if given.get("ignore_case"):
+        raise SettingError("to fit on Spark, use lower() in place of ignore_case")
     events = _Events(frame, given, None)
+    warn(events.survey())
     sampled = events.sample(whole("sample", sample, 1), whole("seed", seed))
-    found = _population.fit(
-        sampled, types=types, method=method, bandwidth=bandwidth, seed=seed, **events.reading
-    )._native
+    # The model must remember the file's order only if the user asked for it.
+    options = {**events.options, "time": events.reading.get("time", given.get("time"))}
+    found = _population.fit_with(sampled, options, types, method, bandwidth, seed, None)._native
     text = found.to_json()
 
-    def count(log: _native.Log) -> pa.RecordBatch:
+    def count(log: _native.Log, _: object) -> pa.RecordBatch:
         return _native.Population(text).tally(log, 1)
 
-    counts = events.map(count, "key string, count long", partitions, order_only=False)
+    counts = events.map(count, {"key": "string", "count": "long"}, partitions)
     total = counts.groupBy("key").agg(F.sum("count").alias("count")).toArrow()
     native = found.recount(total["key"].to_pylist(), total["count"].to_pylist())
-    return Population(native, None, _reading.Habits.of(given, events.roles), "pyarrow", None)
+    return Population(native, None, "pyarrow", None)
 
 
 def assign(
     population: Population, frame: DataFrame, *, partitions: int | None = None, **reading: Unpack[Reading]
 ) -> DataFrame:
-    """The ``case``, ``type``, ``probability`` and ``surprise`` of each case, in no set order.
+    """The ``case``, ``type``, ``probability``, ``surprise`` and ``open`` of each case, in no set order.
 
-    Like any DataFrame, it is computed when it is used.
+    Like any DataFrame, it is computed when it is used. Only the last time and the lifecycle stages of the
+    whole frame are looked up at once, where they matter.
     """
-    schema = "case string, type string, probability double, surprise double"
-    options = {**population._habits.suiting(frame.columns), **_reading.checked(reading)}
     try:
-        events = _Events(frame, options, population._native)
+        events = _Events(frame, _reading.checked(reading), population._native)
     except EmptyLogError:
-        return frame.sparkSession.createDataFrame([], schema)
-    text = population._native.to_json()
+        return frame.sparkSession.createDataFrame([], _schema(_ASSIGNMENTS))
+    if events.needs_survey:
+        events.survey()
 
-    def place(log: _native.Log) -> pa.RecordBatch:
-        return _native.Population(text).assign(log, 1).table()
+    def place(log: _native.Log, model: Any) -> pa.RecordBatch:
+        table = model.assign(log, 1).table()
+        if "open" not in table.schema.names:
+            table = table.append_column("open", pa.nulls(len(table), pa.float64()))
+        return table
 
-    placed = events.map(place, schema, partitions, order_only=True)
+    placed = events.map(place, _ASSIGNMENTS, partitions)
     return (
         placed
         if events.case_type is None
@@ -91,9 +98,8 @@ def assign(
     )
 
 
-def _text(column: Column) -> Column:
-    """A cell as the native reader takes it."""
-    return F.btrim(F.coalesce(column.cast("string"), F.lit("")), F.lit(_WHITE_SPACE))
+def _schema(columns: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} {kind}" for name, kind in columns.items())
 
 
 class _Events:
@@ -104,83 +110,97 @@ class _Events:
     ) -> None:
         if not isinstance(frame, DataFrame):
             raise TypeError(f"ethogram.spark takes a Spark DataFrame, not {type(frame).__module__}'s")
-        if reading.get("steps") or reading.get("ignore_case"):
-            raise SettingError(
-                "on Spark, use unpivot() in place of steps, and lower() in place of ignore_case"
-            )
-        roles = _reading.roles(
-            frame.limit(_reading.HEAD_ROWS).toArrow(), _reading.encoded(reading), population
-        )
+        head = frame.limit(_reading.HEAD_ROWS).toArrow()
+        found = _reading.columns_in(head, _reading.encoded(reading), population)
+        if found["action"] is None:
+            raise SettingError("on Spark, use unpivot() in place of steps")
+        self.model = None if population is None else population.to_json()
+        self.reading, self.needs_survey = found["reading"], found["needs_survey"]
+        # Settled once, so that no partition decides otherwise.
+        self.options = {**reading, "time": "none", **self.reading, "forget_reading": True}
+
         names = frame.columns
+        case_type = frame.schema[found["case"][0]].dataType
+        numbered = (
+            len(found["case"]) == 1
+            and isinstance(case_type, NumericType | DateType | TimestampType)
+            and "session_gap" not in self.reading
+        )
+        self.case_type = case_type if numbered else None
 
         def column(place: int) -> Column:
             return F.col("`" + names[place].replace("`", "``") + "`")
 
-        # Settled once, so that no partition decides otherwise.
-        self.roles = {role: [names[place] for place in roles[role]] for role in _reading.ROLES if roles[role]}
-        self.reading: Any = {**reading, "time": "none", **self.roles, "lifecycle": "all"}
-        if population is not None and "context" not in reading:
-            inputs = {name.lower() for name in population.input_names()}
-            self.reading["context"] = [name for name in names if name.lower() in inputs]
-        case_type = frame.schema[roles["case"][0]].dataType
-        numbered = (
-            len(roles["case"]) == 1
-            and isinstance(case_type, NumericType | DateType | TimestampType)
-            and "session_gap" not in reading
-        )
-        self.case_type = case_type if numbered else None
-
-        cases, action = [_text(column(place)) for place in roles["case"]], _text(column(roles["action"][0]))
-        self.names = [names[place] for place in roles["used"]]
+        # Ids that the reader takes for one must meet in one partition.
+        trimmed = F.lit(_native.trimmed())
+        cases = [F.nullif(F.btrim(column(place).cast("string"), trimmed), F.lit("")) for place in found["case"]]
         key, row = F.concat_ws("\x1f", *cases), F.monotonically_increasing_id()
-        rows = frame.select(*map(column, roles["used"]), key.alias(_KEY), row.alias(_ROW))
-        reason = F.when(F.concat(*cases) == "", "with no case").when(action == "", "with no action")
-        if roles["lifecycle"]:
-            # Whether an action has `complete` events is a fact of the whole log, which no partition knows.
-            stage = F.lower(_text(column(roles["lifecycle"][0])))
-            staged = rows.where(stage == "complete").select(action.alias(_STAGED)).distinct()
-            rows = rows.join(F.broadcast(staged), action == F.col(_STAGED), "left")
-            other_stage = F.col(_STAGED).isNotNull() & ~stage.isin("complete", "")
-            reason = reason.when(other_stage, "at another lifecycle stage than complete")
-        self.rows = rows.withColumn(_LEFT_OUT, reason).drop(_STAGED)
-        self.kept = self.rows.where(F.col(_LEFT_OUT).isNull()).drop(_LEFT_OUT)
+        self.names = [names[place] for place in found["used"]]
+        self.rows = frame.select(*map(column, found["used"]), key.alias(_KEY), row.alias(_ROW))
+        self.in_cases = self.rows.where(F.col(_KEY) != "")
+
+    def survey(self) -> list[str]:
+        """Learns what no partition knows of the whole log, and says what is left out of it."""
+        options = _reading.encoded(self.options)
+
+        def look(stream: pa.RecordBatchReader, model: _native.Population | None) -> pa.RecordBatch:
+            return pa.record_batch({"survey": [_native.survey(stream, options, model)]})
+
+        parts = self._each_partition(self.rows, look, {"survey": "string"}).collect()
+        total, left_out = _native.add_surveys([part["survey"] for part in parts])
+        self.options["whole"] = json.loads(total)
+        return left_out
 
     def sample(self, most: int, seed: int) -> pa.Table:
         """The cases with the lowest hashes, in an order that no partitioning changes."""
         # Eight levels to each doubling, so a few hundred counts place the cut within 9% of the bound.
         level = F.ceil(8 * F.log2(F.pmod(F.xxhash64(_KEY, F.lit(str(seed))), F.lit(2**62)) + 1))
-        sizes = self.rows.groupBy(_LEFT_OUT, level).count().collect()
-        left_out = Counter[str]()
         taken, cut = 0, None
-        for reason, rung, count in sorted(sizes, key=lambda row: row[1]):
-            if reason is not None:
-                left_out[reason] += count
-            elif (taken := taken + count) <= most:
+        for rung, count in sorted(self.in_cases.groupBy(level).count().collect()):
+            if (taken := taken + count) <= most:
                 cut = rung
             elif cut is None:
                 raise SettingError(
-                    f"the first cases drawn have {taken} events, over the sample's {most}; raise sample"
+                    f"the first cases drawn have {taken} rows, over the sample's {most}; raise sample"
                 )
-        warn(f"left out: {count} of the events, {reason}" for reason, count in sorted(left_out.items()))
-        table = self.kept.where(level <= (cut or 0)).toArrow()
+        table = self.in_cases.where(level <= (cut or 0)).toArrow()
         return table.sort_by([(_KEY, "ascending"), (_ROW, "ascending")]).select(self.names)
 
     def map(
         self,
-        work: Callable[[_native.Log], pa.RecordBatch],
-        schema: str,
+        work: Callable[[_native.Log, _native.Population | None], pa.RecordBatch],
+        columns: Mapping[str, str],
         partitions: int | None,
-        order_only: bool,
     ) -> DataFrame:
         """Runs ``work`` on each partition of whole cases."""
-        options, names = _reading.encoded({**self.reading, "order_only": order_only}), self.names
+        options = _reading.encoded(self.options)
+
+        def read(stream: pa.RecordBatchReader, model: _native.Population | None) -> pa.RecordBatch:
+            return work(_native.read_table(stream, options, model, 1), model)
+
+        # A stated count keeps Spark from joining partitions by their compressed size.
+        conf = self.rows.sparkSession.conf
+        count = (
+            int(conf.get("spark.sql.shuffle.partitions") or 200)
+            if partitions is None
+            else whole("partitions", partitions, 1)
+        )
+        return self._each_partition(self.in_cases.repartition(count, _KEY).sortWithinPartitions(_ROW), read, columns)
+
+    def _each_partition(
+        self,
+        rows: DataFrame,
+        work: Callable[[pa.RecordBatchReader, _native.Population | None], pa.RecordBatch],
+        columns: Mapping[str, str],
+    ) -> DataFrame:
+        names, text = self.names, self.model
 
         def run(batches: Any) -> Iterator[pa.RecordBatch]:
             batches = (batch.rename_columns(names) for batch in batches)
             for first in batches:
                 stream = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
                 try:
-                    result = work(_native.read_table(stream, options, None, 1))
+                    result = work(stream, None if text is None else _native.Population(text))
                 except EmptyLogError:
                     return
                 fields = [
@@ -189,13 +209,5 @@ class _Events:
                 ]
                 yield result.cast(pa.schema(fields))
 
-        # A stated count keeps Spark from joining partitions by their compressed size.
-        conf = self.kept.sparkSession.conf
-        count = (
-            int(conf.get("spark.sql.shuffle.partitions") or 200)
-            if partitions is None
-            else whole("partitions", partitions, 1)
-        )
-        grouped = self.kept.repartition(count, _KEY).sortWithinPartitions(_ROW)
         # mapInArrow takes a dot in a name for a path, so the columns travel by number.
-        return grouped.drop(_KEY, _ROW).toDF(*map(str, range(len(names)))).mapInArrow(run, schema)
+        return rows.drop(_KEY, _ROW).toDF(*map(str, range(len(names)))).mapInArrow(run, _schema(columns))

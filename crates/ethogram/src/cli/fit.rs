@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    input: Input<crate::input::ForCases>,
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, String> {

@@ -15,7 +15,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "format")]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    input: Input<crate::input::ForCounts>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -1,16 +1,17 @@
 //! The flags of every command that reads a log.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::Result;
-use ethogram::log::{Format, Lifecycle, Log, Options, Reader};
+use ethogram::log::{Format, Lifecycle, Log, Open, Options, Order, Reader, SessionGap, Steps};
 
-use crate::terminal::{counted, note, notes, with_progress};
+use crate::advice;
+use crate::terminal::{counted, note, with_progress};
 
+// `More` holds the flags that only some commands have.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the log (an ordinary one needs none of these)")]
-pub(crate) struct Input {
+pub(crate) struct Input<More: Flags = ForModel> {
     /// The log, or - for standard input. Several files are read as one log
     #[arg(value_name = "LOG", required = true, help_heading = None)]
     pub(crate) logs: Vec<PathBuf>,
@@ -18,44 +19,102 @@ pub(crate) struct Input {
     #[arg(long, value_name = "FORMAT")]
     input: Option<Format>,
     /// The column of case ids, or several joined by commas
-    #[arg(long, value_name = "COLUMN")]
-    case: Option<String>,
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',', action = clap::ArgAction::Set)]
+    case: Vec<String>,
     /// The column of actions
     #[arg(long, value_name = "COLUMN")]
     action: Option<String>,
     /// The column of times, or "none" to keep the file's order
     #[arg(long, value_name = "COLUMN")]
-    time: Option<String>,
+    time: Option<Order>,
     /// The spelling of times, as in "%d/%m/%Y %H:%M"
     #[arg(long, value_name = "STRFTIME")]
     time_format: Option<String>,
     /// The columns of a wide table, which has one case a row
     #[arg(long, value_name = "FIRST:LAST", conflicts_with_all = ["action", "time", "time_format"])]
-    steps: Option<String>,
+    steps: Option<Steps>,
     /// The sheet of a workbook, where several hold a log
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
     /// Passes over lines at the top of each file
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    skip_lines: u64,
-    /// Cuts a case into sessions at every longer pause, as in 30m
-    #[arg(long, value_name = "DURATION", value_parser = ethogram::log::parse_duration)]
-    session_gap: Option<Duration>,
-    /// complete (of an action that has "complete" events, only those count) or all
-    #[arg(long, value_name = "STAGES", default_value = "complete")]
-    lifecycle: Lifecycle,
+    #[arg(long, value_name = "N")]
+    skip_lines: Option<u64>,
+    /// Cuts a case into sessions at every longer pause, as in 30m; "none" keeps it whole
+    #[arg(long, value_name = "DURATION")]
+    session_gap: Option<SessionGap>,
+    /// complete (of an action that has "complete" events, only those count) or all [default: complete]
+    #[arg(long, value_name = "STAGES")]
+    lifecycle: Option<Lifecycle>,
     /// Columns of outside inputs, on which decisions may depend
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     context: Vec<String>,
     /// Joins actions that differ only in letter case
     #[arg(long)]
     ignore_case: bool,
+    #[command(flatten)]
+    more: More,
 }
 
-impl Input {
+/// Further flags for reading a log.
+pub(crate) trait Flags: clap::Args {
+    fn apply(&self, options: Options) -> Options;
+}
+
+// For commands that only count events.
+#[derive(clap::Args)]
+pub(crate) struct ForCounts {}
+
+// For commands that model or score cases.
+#[derive(clap::Args)]
+pub(crate) struct ForCases {
+    /// Says that no case was still running when the log was exported
+    #[arg(long, conflicts_with = "open")]
+    finished: bool,
+    /// A column that says yes or no: was the case still running at the export?
+    #[arg(long, value_name = "COLUMN")]
+    open: Option<String>,
+    /// The time of the export [default: the log's last time]
+    #[arg(long, value_name = "TIME")]
+    as_of: Option<String>,
+}
+
+// For commands that read a log as a model's own was read.
+#[derive(clap::Args)]
+pub(crate) struct ForModel {
+    #[command(flatten)]
+    cases: ForCases,
+    /// Keeps letter case apart, even if the model's log did not
+    #[arg(long, conflicts_with = "ignore_case")]
+    no_ignore_case: bool,
+    /// Does without what the model remembers of how its log was read
+    #[arg(long)]
+    forget_reading: bool,
+}
+
+impl Flags for ForCounts {
+    fn apply(&self, options: Options) -> Options {
+        options
+    }
+}
+
+impl Flags for ForCases {
+    fn apply(&self, options: Options) -> Options {
+        let open = self.open.clone().map(Open::Column).or(self.finished.then_some(Open::Finished));
+        Options { open, as_of: self.as_of.clone(), ..options }
+    }
+}
+
+impl Flags for ForModel {
+    fn apply(&self, options: Options) -> Options {
+        let ignore_case = if self.no_ignore_case { Some(false) } else { options.ignore_case };
+        self.cases.apply(Options { ignore_case, forget_reading: self.forget_reading, ..options })
+    }
+}
+
+impl<More: Flags> Input<More> {
     /// The options that the flags stand for. Times only order the events.
     pub(crate) fn options(&self) -> Options {
-        Options {
+        self.more.apply(Options {
             format: self.input,
             case: self.case.clone(),
             action: self.action.clone(),
@@ -66,11 +125,11 @@ impl Input {
             skip_lines: self.skip_lines,
             session_gap: self.session_gap,
             lifecycle: self.lifecycle,
-            ignore_case: self.ignore_case,
+            ignore_case: self.ignore_case.then_some(true),
             context: self.context.clone(),
             order_only: true,
             ..Options::default()
-        }
+        })
     }
 
     pub(crate) fn read_quietly(&self, options: &Options) -> Result<Log> {
@@ -103,7 +162,9 @@ impl Input {
             let reasons: Vec<String> = summary.left_out.iter().map(ToString::to_string).collect();
             note(format_args!("left out: {}", reasons.join(", ")));
         }
-        notes(&summary.notes);
+        for warning in &summary.warnings {
+            note(format_args!("note: {}", advice::warning(warning)));
+        }
         Ok(log)
     }
 

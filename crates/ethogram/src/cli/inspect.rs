@@ -5,9 +5,9 @@ use ethogram::Observations;
 use ethogram::log::{Log, Summary};
 use serde::Serialize;
 
-use crate::files;
-use crate::input::Input;
+use crate::input::{ForCounts, Input};
 use crate::terminal::{counted, printable};
+use crate::{advice, files};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -15,7 +15,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    input: Input<ForCounts>,
 }
 
 #[derive(Serialize)]
@@ -29,6 +29,7 @@ struct Inspection<'a> {
     labels: Vec<&'a str>,
     #[serde(flatten)]
     summary: &'a Summary,
+    notes: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -85,6 +86,7 @@ impl<'a> Inspection<'a> {
                 .flat_map(|labels| labels.values().iter())
                 .collect(),
             summary,
+            notes: summary.warnings.iter().map(advice::warning).collect(),
         }
     }
 
@@ -132,7 +134,9 @@ impl<'a> Inspection<'a> {
         if self.summary.left_out.is_empty() {
             line("left out", "nothing")?;
         }
-        self.summary.notes.iter().try_for_each(|note| line("note", note))?;
+        for note in &self.notes {
+            line("note", note)?;
+        }
         let first = observations.case(0);
         let names: Vec<_> = first
             .actions

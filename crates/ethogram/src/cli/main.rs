@@ -1,11 +1,13 @@
 //! The `ethogram` command.
 
+mod advice;
 mod files;
 mod fit;
 mod graph;
 mod input;
 mod inspect;
 mod model;
+#[cfg(feature = "puzzle")]
 mod puzzle;
 mod synth;
 mod terminal;
@@ -53,6 +55,7 @@ enum Command {
     /// Writes a labelled test log from random chains
     Synth(synth::Args),
     /// Solves sliding puzzles, and learns heuristics for them
+    #[cfg(feature = "puzzle")]
     #[command(subcommand)]
     Puzzle(puzzle::Command),
     /// Prints a script that completes commands and flags in a shell
@@ -65,7 +68,7 @@ fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if files::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            terminal::note(format_args!("error: {error:#}"));
+            terminal::note(format_args!("error: {}", advice::error(&error)));
             ExitCode::FAILURE
         }
     }
@@ -87,6 +90,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Show(args) => model::show::run(args),
         Command::Report(args) => model::report::run(args),
         Command::Synth(args) => synth::run(args),
+        #[cfg(feature = "puzzle")]
         Command::Puzzle(command) => puzzle::run(command),
         Command::Completions { shell } => {
             // The generator panics on a failed write, so it gets one that cannot fail.

@@ -35,13 +35,6 @@ pub(crate) fn set_up(verbose: bool) -> anyhow::Result<()> {
 
 /// Runs long work with a progress line, which appears once the work has proved long.
 pub(crate) fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
-    with_callback(|show| work(Progress::new(show)))
-}
-
-/// The same for work that takes a plain callback.
-pub(crate) fn with_callback<T>(
-    work: impl FnOnce(&(dyn Fn(&str) -> ControlFlow<()> + Sync)) -> T,
-) -> T {
     const PATIENCE: Duration = Duration::from_millis(300);
     let began = Instant::now();
     SPINNER.reset();
@@ -52,7 +45,7 @@ pub(crate) fn with_callback<T>(
         }
         ControlFlow::Continue(())
     };
-    let result = work(&show);
+    let result = work(Progress::new(&show));
     SPINNER.finish_and_clear();
     result
 }

@@ -30,3 +30,18 @@ fn the_papers_lines_are_read_with_their_stray_spaces() {
             .contains("\"end\" inside a sequence is read as an action (first at line 3)")
     );
 }
+
+#[test]
+fn advice_names_the_flag_to_type() {
+    let desk = Desk::new();
+    desk.write("dates.csv", "case,action,time\n1,a,01/03/2024\n1,b,02/01/2024\n");
+    desk.refuses("graph dates.csv", 1, "with --time-format \"%d/%m/%Y %H:%M\"");
+    desk.write("titled.txt", "% Sequences:\n\n1 2\n1\n2 2 1\n");
+    desk.refuses(
+        "graph titled.txt",
+        1,
+        "with --skip-lines 2, or read it as a sequence with --input lines",
+    );
+    let ran = desk.pipe("graph - --case a,b", "\"a,b\",action\n1,Pay\n1,pay\n");
+    assert!(ran.err.contains("\"Pay\" and \"pay\"; join them with --ignore-case"), "{}", ran.err);
+}

@@ -7,6 +7,7 @@ mod formats;
 mod logs;
 mod models;
 mod puzzle;
+mod reading;
 #[cfg(unix)]
 mod writing;
 

@@ -2,7 +2,7 @@ use ethogram_puzzle::{Beam, Board, Budget, Puzzle};
 use serde::Serialize;
 
 use super::TileNetwork;
-use crate::error::report;
+use crate::error::check_boards;
 use crate::tiles::samples::label;
 use crate::{Error, Progress, stream};
 
@@ -24,15 +24,14 @@ pub struct BeamScore {
 
 impl TileNetwork {
     /// Solves 1 to 1,000,000 random boards of its size, with beams of 100, 1,000 and 10,000.
-    pub fn evaluate(
+    pub fn evaluate<'a>(
         &self,
         boards: usize,
         seed: u64,
-        progress: Progress,
+        progress: impl Into<Progress<'a>>,
     ) -> Result<Vec<BeamScore>, Error> {
-        if !(1..=1_000_000).contains(&boards) {
-            return Err(Error::Setting("give 1 to 1000000 boards".into()));
-        }
+        let progress = progress.into();
+        check_boards(boards)?;
         let (puzzle, mut rng) =
             (Puzzle::new(Board::blank_first(self.size)), stream(seed, u64::MAX - 1));
         let boards: Vec<Board> = (0..boards).map(|_| puzzle.random_board(&mut rng)).collect();
@@ -45,7 +44,7 @@ impl TileNetwork {
         let score = |width| {
             let (mut solved, mut moves, mut optimal, mut seconds) = (0.0, 0.0, 0.0, 0.0);
             for (number, &board) in boards.iter().enumerate() {
-                report(progress, &format!("solving boards with a beam of {width}"))?;
+                progress.report(&format!("solving boards with a beam of {width}"))?;
                 let outcome = beam.solve(&puzzle, &guide, board, width, &budget(width));
                 seconds += outcome.elapsed.as_secs_f64();
                 if let Ok(found) = outcome.moves {

@@ -5,6 +5,7 @@ use twox_hash::XxHash64;
 
 use super::{HIDDEN, Head, SUMS, TileNetwork};
 use crate::Error;
+use crate::error::FileKind;
 
 const MAGIC: &[u8] = b"ethogram weights";
 const FORMAT_VERSION: u16 = 1;
@@ -29,9 +30,7 @@ impl TileNetwork {
 
     /// Reads and checks what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let damaged = |cause: &str| {
-            Error::File(format!("not a whole weight file ({cause}); make one with `puzzle train`"))
-        };
+        let damaged = |cause: &str| FileKind::Weights.damaged(cause);
         let (checked, checksum) =
             bytes.split_last_chunk().ok_or_else(|| damaged("it is too short"))?;
         let (header, body) =

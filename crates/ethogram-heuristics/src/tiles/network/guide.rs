@@ -37,12 +37,9 @@ impl TileNetwork {
     /// A heuristic for any goal, on a board that fits inside the network's size. It may overestimate.
     pub fn guide(&self, puzzle: &Puzzle) -> Result<NetworkGuide<'_>, Error> {
         let (frame, cells) = (self.size, self.size.cells());
-        let laid = puzzle.lay_in(frame).ok_or_else(|| {
-            Error::Setting(format!(
-                "it was trained for {frame} boards, and this one is {}",
-                puzzle.size()
-            ))
-        })?;
+        let laid = puzzle
+            .lay_in(frame)
+            .ok_or(Error::OtherSize { trained: frame, board: puzzle.size() })?;
         let (mut aim, mut approach) = (puzzle.goal(), vec![puzzle.goal()]);
         while laid[aim.blank()] > 0 {
             puzzle.successors(&aim.clone(), None, |_, next| {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::TileNetwork;
 use super::learner::Learner;
 use super::lookahead::{Lookahead, Walker};
-use crate::error::read_versioned;
+use crate::error::{FileKind, read_versioned};
 use crate::{Error, stream};
 
 const WALKERS: usize = 1 << 15;
@@ -112,16 +112,13 @@ impl Training {
 
     /// Goes on from a [checkpoint](Self::checkpoint) of a run with the same size, steps and seed.
     pub fn resume(&mut self, checkpoint: &str) -> Result<(), Error> {
-        let damaged = |cause: &dyn std::fmt::Display| {
-            Error::File(format!("not a whole checkpoint ({cause})"))
-        };
+        let damaged = |cause: &dyn std::fmt::Display| FileKind::Checkpoint.damaged(cause);
         let Checkpoint::<Learner> { size, seed, steps, done, walkers, learner, .. } =
-            read_versioned(checkpoint, FORMAT_VERSION, damaged)?;
+            read_versioned(checkpoint, FORMAT_VERSION, FileKind::Checkpoint)?;
         let ours = self.puzzle.size();
-        if (size.parse(), steps, seed) != (Ok(ours), self.steps, self.seed) {
-            return Err(Error::File(format!(
-                "it belongs to a run with size {size}, {steps} steps and seed {seed}"
-            )));
+        let size: Size = size.parse().map_err(|error| damaged(&error))?;
+        if (size, steps, seed) != (ours, self.steps, self.seed) {
+            return Err(Error::OtherRun { size, steps, seed });
         }
         if !learner.is_sound(ours) || walkers.len() != WALKERS || done > steps {
             return Err(damaged(&"its parts do not fit together"));

@@ -32,7 +32,8 @@ pub(crate) fn read_and_assign(
     input: &Input,
     options: Options,
 ) -> Result<(Log, Assignments)> {
-    let log = input.read(&ethogram::log_options_for(population, options))?;
+    let log = input
+        .read(&ethogram::log_options_for(population, options).with_context(|| file.name())?)?;
     let assignments =
         ethogram::assign(population, &log.observations).with_context(|| file.name())?;
     notes(&assignments.notes);

@@ -1,5 +1,4 @@
-use anyhow::Result;
-use ethogram::log::Options;
+use anyhow::{Context, Result};
 use ethogram::synth::Distances;
 
 use super::ModelFile;
@@ -23,9 +22,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let population = args.model.load()?;
-    let log = args
-        .input
-        .read(&Options { order_only: !population.has_waits(), ..args.input.options() })?;
+    let options = ethogram::log_options_for(&population, args.input.options());
+    let log = args.input.read(&options.with_context(|| args.model.name())?)?;
     let check = with_progress(|progress| {
         ethogram::check(&population, &log.observations, args.seed, progress)
     })?;

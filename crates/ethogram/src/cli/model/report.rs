@@ -22,11 +22,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let (population, destination) =
         (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
-    let options = Options {
-        attributes: args.describe.clone(),
-        order_only: !population.has_waits(),
-        ..args.input.options()
-    };
+    let options = Options { attributes: args.describe.clone(), ..args.input.options() };
     let (log, assignments) =
         super::assign::read_and_assign(&args.model, &population, &args.input, options)?;
     let page = with_progress(|progress| {

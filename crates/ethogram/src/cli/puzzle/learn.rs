@@ -7,7 +7,7 @@ use ethogram::puzzle::{Puzzle, Size};
 
 use super::{Goal, Learned};
 use crate::files::{self, Destination};
-use crate::terminal::with_callback;
+use crate::terminal::with_progress;
 
 #[derive(clap::Args)]
 pub(crate) struct SampleArgs {
@@ -38,8 +38,9 @@ pub(super) fn sample(args: SampleArgs) -> Result<()> {
         (Puzzle::new(args.goal.board(args.size)?), Destination::claim(&args.out, args.force)?);
     let (spread, began) =
         (if args.by_depth { Spread::ByDepth } else { Spread::Uniform }, Instant::now());
-    let samples =
-        with_callback(|show| tiles::draw_samples(&puzzle, args.n, spread, args.seed, Some(show)))?;
+    let samples = with_progress(|progress| {
+        tiles::draw_samples(&puzzle, args.n, spread, args.seed, progress)
+    })?;
     destination.write(|out| tiles::write_samples(&samples, began.elapsed(), out))
 }
 
@@ -75,7 +76,7 @@ pub(super) fn evaluate(args: EvaluateArgs) -> Result<()> {
     ensure!(mixtures.is_empty() || networks.is_empty(), "give either networks or mixtures");
     for (path, network) in &networks {
         let boards = args.n.unwrap_or(100) as usize;
-        let scores = with_callback(|show| network.evaluate(boards, args.seed, Some(show)))?;
+        let scores = with_progress(|progress| network.evaluate(boards, args.seed, progress))?;
         let title = format!("{}, {}", path.display(), network.size());
         files::print(|out| {
             if args.json { files::json(out, &scores) } else { print_beams(out, &title, &scores) }
@@ -88,7 +89,7 @@ pub(super) fn evaluate(args: EvaluateArgs) -> Result<()> {
     let (boards, mixtures) =
         (args.n.unwrap_or(if slow { 40 } else { 500 }), mixtures.iter().collect::<Vec<_>>());
     let evaluation =
-        with_callback(|show| tiles::evaluate(&mixtures, boards as usize, args.seed, Some(show)))?;
+        with_progress(|progress| tiles::evaluate(&mixtures, boards as usize, args.seed, progress))?;
     files::print(|out| {
         if args.json { files::json(out, &evaluation) } else { writeln!(out, "{evaluation}") }
     })

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Goal;
 use super::solver::{Options, Searches, Solution, Solver, Stopped};
+use crate::advice;
 use crate::files;
 use crate::terminal::{counted, note};
 
@@ -62,7 +63,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         let board = entry.board.clone()?;
         solvers[&board.size()]
             .as_ref()
-            .map_err(|error| anyhow!("{error:#}"))?
+            .map_err(|error| anyhow!(advice::error(error)))?
             .solve(board, searches, sharers)
     };
     let shares = |entry: &Entry| {
@@ -82,11 +83,12 @@ pub(super) fn run(args: Args) -> Result<()> {
                         .and_then(|()| solution.print(out, &args))?,
                     Err(error) => {
                         failed += 1;
-                        note(format_args!("{}: line {}: {error:#}", path.display(), entry.line));
+                        let error = advice::error(&error);
+                        note(format_args!("{}: line {}: {error}", path.display(), entry.line));
                         if args.json {
                             files::json(
                                 out,
-                                &serde_json::json!({"line": entry.line, "error": format!("{error:#}")}),
+                                &serde_json::json!({"line": entry.line, "error": error}),
                             )?;
                         }
                     }

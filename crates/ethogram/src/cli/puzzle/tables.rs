@@ -11,7 +11,7 @@ use ethogram::output::Staging;
 use ethogram::puzzle::{Puzzle, Size, TableSize, Tables};
 
 use super::Goal;
-use crate::terminal::{note, with_callback};
+use crate::terminal::{note, with_progress};
 
 /// Up to here the small tables answer at once.
 const MOST_CELLS_WITHOUT: usize = 12;
@@ -47,7 +47,7 @@ pub(super) fn run(args: Args) -> Result<()> {
         Err(error) => note(format_args!("{error:#}; building it again")),
     }
     let (mut staging, began) = (Staging::for_file(&path, true)?, Instant::now());
-    let tables = with_callback(|show| Tables::build(&puzzle, TableSize::Large, Some(show)))?;
+    let tables = with_progress(|progress| Tables::build(&puzzle, TableSize::Large, progress))?;
     staging.write(0, |out| tables.write(out))?;
     staging.commit()?;
     let (megabytes, seconds) = (path.metadata()?.len() / 1_000_000, began.elapsed().as_secs_f64());

@@ -10,7 +10,7 @@ use ethogram::puzzle::{Puzzle, Size};
 
 use super::Goal;
 use crate::files::{self, Destination, OutFile};
-use crate::terminal::{counted, note, with_callback};
+use crate::terminal::{counted, note, with_progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -76,13 +76,13 @@ fn mixture(args: &Args, puzzle: &Puzzle, destination: Destination) -> Result<Str
     let mut samples = match &args.from {
         Some(path) => tiles::read_samples(&files::read_text(path)?, puzzle)
             .with_context(|| path.display().to_string())?,
-        None => with_callback(|show| {
-            tiles::draw_samples(puzzle, most, preset.spread(), args.seed, Some(show))
+        None => with_progress(|progress| {
+            tiles::draw_samples(puzzle, most, preset.spread(), args.seed, progress)
         })?,
     };
     samples.truncate(most);
     let trained =
-        with_callback(|show| TileMixture::train(puzzle, samples, preset, args.seed, Some(show)))?;
+        with_progress(|progress| TileMixture::train(puzzle, samples, preset, args.seed, progress))?;
     destination.write(|out| out.write_all(trained.to_json().as_bytes()))?;
     Ok(counted(trained.samples().len(), "board"))
 }
@@ -98,7 +98,7 @@ fn network(args: &Args, steps: usize, destination: Destination) -> Result<String
         training.resume(&files::read_text(path)?).map_err(advice)?;
         note(format_args!("resuming {} at step {}", path.display(), training.steps_taken()));
     }
-    with_callback(|show| {
+    with_progress(|progress| {
         let mut saved = Instant::now();
         while !training.is_finished() {
             let tenths = 10 * training.steps_taken() / steps;
@@ -107,7 +107,7 @@ fn network(args: &Args, steps: usize, destination: Destination) -> Result<String
             if 10 * training.steps_taken() / steps > tenths {
                 crate::terminal::note_unless_terminal(&stage);
             }
-            let _ = show(&stage);
+            progress.report(&stage)?;
             if let Some(path) =
                 checkpoint.as_ref().filter(|_| saved.elapsed() > BETWEEN_CHECKPOINTS)
             {

@@ -1,3 +1,6 @@
+#![doc = include_str!("../README.md")]
+
+use std::fmt;
 use std::ops::ControlFlow;
 
 type Callback<'a> = &'a (dyn Fn(&str) -> ControlFlow<()> + Sync);
@@ -15,11 +18,25 @@ impl<'a> Progress<'a> {
     }
 
     /// Tells the caller what is being done, and fails if they cancelled it.
+    #[inline]
     pub fn report(self, stage: &str) -> Result<(), Cancelled> {
         match self.0.map(|callback| callback(stage)) {
             Some(ControlFlow::Break(())) => Err(Cancelled),
             _ => Ok(()),
         }
+    }
+}
+
+/// `None` neither watches nor cancels.
+impl From<Option<Self>> for Progress<'_> {
+    fn from(progress: Option<Self>) -> Self {
+        progress.unwrap_or_default()
+    }
+}
+
+impl fmt::Debug for Progress<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Progress").field("watched", &self.0.is_some()).finish()
     }
 }
 

@@ -1,0 +1,343 @@
+//! What can be wrong with a log, and the remedies for each.
+
+use std::fmt;
+
+use ethogram_graph::Cancelled;
+
+use crate::error::{listed, quoted};
+use crate::{LeftOut, MAX_FIELD_BYTES, Remedy, Setting, Value};
+
+/// What is wrong with a log.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Cause {
+    /// The file could not be opened, read or unpacked.
+    #[error("{0}")]
+    Io(#[from] std::io::Error),
+    /// No event was found. These were left out.
+    #[error("no events were found; {}", why_empty(.0))]
+    Empty(Vec<LeftOut>),
+    /// The file breaks the rules of its format in this way, which no option mends.
+    #[error("{0}")]
+    Malformed(String),
+    /// Past [`MAX_FIELD_BYTES`].
+    #[error("a field is longer than {MAX_FIELD_BYTES} bytes, which is the limit")]
+    LongField,
+    /// Past a limit on actions or events.
+    #[error(transparent)]
+    Limit(#[from] ethogram_graph::Error),
+    /// The progress callback stopped the reading.
+    #[error(transparent)]
+    Cancelled(#[from] Cancelled),
+    /// A text is no value of its setting.
+    #[error("{text:?} is not {wanted}")]
+    BadValue {
+        /// The text.
+        text: String,
+        /// What it should be.
+        wanted: &'static str,
+    },
+    /// What a model stores of its reading is not valid, in this way.
+    #[error("the model's \"reading\" is damaged: {0}")]
+    DamagedReading(String),
+    /// No column has a usual name for these roles.
+    #[error("no {} column was recognized among {}", either(roles), listed(columns))]
+    Unrecognized {
+        /// The case, the action, or both.
+        roles: Vec<Role>,
+        /// All columns.
+        columns: Vec<String>,
+    },
+    /// Several columns could have one role.
+    #[error("any of {} could be the {role}", listed(columns))]
+    SeveralColumns {
+        /// The role.
+        role: Role,
+        /// Those columns.
+        columns: Vec<String>,
+    },
+    /// A column that was asked for is missing.
+    #[error("there is no column {name:?}; the columns are {}", listed(columns))]
+    NoColumn {
+        /// What was asked for.
+        name: String,
+        /// All columns.
+        columns: Vec<String>,
+    },
+    /// This column was asked for in a file of sequences.
+    #[error("there is no column {0:?}: the file has one sequence a line")]
+    NoColumnInLines(String),
+    /// An XES key that is needed never occurs.
+    #[error("no event has the key {key:?}; the first keys are {}", listed(keys))]
+    NoKey {
+        /// The key.
+        key: String,
+        /// Its role, unless it is an extra column.
+        role: Option<Role>,
+        /// The first keys of the file.
+        keys: Vec<String>,
+    },
+    /// Several columns have this name.
+    #[error("several columns are named {0:?}")]
+    RepeatedColumn(String),
+    /// This column was taken for two roles.
+    #[error("{0:?} cannot be both the case and the action")]
+    CaseIsAction(String),
+    /// A column holds lists or other values that have no text.
+    #[error("the column {name:?} holds {data_type}, which cannot be read as text")]
+    NestedColumn {
+        /// The column.
+        name: String,
+        /// Its Arrow type.
+        data_type: String,
+    },
+    /// The steps of a wide table were given in the wrong order.
+    #[error("the first step, {:?}, comes after the last, {:?}", .0.first, .0.last)]
+    StepsBackward(crate::Steps),
+    /// A sheet that was asked for is missing.
+    #[error("there is no sheet {name:?}; the sheets are {}", listed(sheets))]
+    NoSheet {
+        /// What was asked for.
+        name: String,
+        /// All sheets.
+        sheets: Vec<String>,
+    },
+    /// Each of these sheets holds a log.
+    #[error("any of the sheets {} could be the log", listed(.0))]
+    SeveralSheets(Vec<String>),
+    /// This many lines above the sequences are probably none.
+    #[error("this looks like a title above the sequences")]
+    Title(u64),
+    /// Sequences are written with more than separators.
+    #[error("arrows, brackets and apostrophes would be read as part of the actions")]
+    Decorated,
+    /// Sequences probably begin with their ids.
+    #[error("each line begins with a field of its own, like a case id")]
+    LinesWithIds,
+    /// A file has times and this earlier one has none, or the like.
+    #[error(
+        "its events are ordered in another way than those of {0}, so the two cannot be one log"
+    )]
+    OtherOrder(String),
+    /// A spelling of times was given for a table with no times.
+    #[error("a time format needs a time column")]
+    FormatWithoutTime,
+    /// A session gap was given, and some events have no time.
+    #[error("a session gap needs a time for every event")]
+    GapWithoutTimes,
+    /// Clock times stand beside days that are not dates.
+    #[error("{days:?} holds no dates, so {clock:?} cannot order the events")]
+    DaysWithoutDates {
+        /// The column of days.
+        days: String,
+        /// That of clock times.
+        clock: String,
+    },
+    /// Whole days stand beside steps that are not in the file's order.
+    #[error(
+        "{days:?} has no time of day, and {steps:?} may order a day's events otherwise than the file does"
+    )]
+    DaysOrSteps {
+        /// The column of days.
+        days: String,
+        /// That of steps.
+        steps: String,
+    },
+    /// An event has no time.
+    #[error("the time is missing")]
+    MissingTime,
+    /// A time is no date that can be read.
+    #[error("cannot read {} as a date from 1678 to 2261", quoted(.0))]
+    NotADate(String),
+    /// A time is not spelled like the others.
+    #[error("cannot read {} like the other times, which are {others}", quoted(text))]
+    OtherSpelling {
+        /// The time.
+        text: String,
+        /// Their spelling, in words.
+        others: String,
+    },
+    /// A time is not in the format that was given.
+    #[error("the time {} does not fit the format {format:?}", quoted(text))]
+    OtherFormat {
+        /// The time.
+        text: String,
+        /// The format.
+        format: String,
+    },
+    /// An epoch number was rounded.
+    #[error("the time {} has lost its last digits, as happens in a spreadsheet", quoted(.0))]
+    RoundedTime(String),
+    /// A stored time is too early or too late.
+    #[error("the time is not in the years 1678 to 2261")]
+    TimeOutOfRange,
+    /// Two times differ in the order of day and month, or in having an offset.
+    #[error("{} {}, but {} on line {first_line} {}", quoted(text), ways[0], quoted(first), ways[1])]
+    MixedTimes {
+        /// The later one.
+        text: String,
+        /// The earlier one.
+        first: String,
+        /// Its line.
+        first_line: u64,
+        /// How the later and the earlier one are written.
+        ways: [&'static str; 2],
+    },
+    /// This date can be read in two ways, and it matters.
+    #[error("{} could have the day or the month first, and the results differ", quoted(.0))]
+    DayOrMonth(String),
+    /// Clock times cannot order this case.
+    #[error("the times have no date, and case {} may run past midnight", quoted(.0))]
+    PastMidnight(String),
+    /// The column of open cases holds this value.
+    #[error("{} does not say whether a case is open", quoted(.0))]
+    NotYesOrNo(String),
+    /// The time of the export was given for a log with no dates.
+    #[error("the log has no times with dates, so the time of its export says nothing")]
+    ExportWithoutDates,
+    /// The time of the export cannot be read in exactly one way.
+    #[error("cannot tell what time {} is, for the export", quoted(.0))]
+    UnreadableExport(String),
+    /// The log has events after the time of its export.
+    #[error("the export at {} is before the last event, at {}", shown(*as_of), shown(*last))]
+    ExportTooEarly {
+        /// The time of the export, in nanoseconds since 1970.
+        as_of: i64,
+        /// That of the last event.
+        last: i64,
+    },
+}
+
+/// What a column is read as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The id of the case.
+    Case,
+    /// The name of the action.
+    Action,
+    /// What orders the events.
+    Time,
+}
+
+impl Role {
+    fn setting(self) -> Setting {
+        match self {
+            Self::Case => Setting::Case,
+            Self::Action => Setting::Action,
+            Self::Time => Setting::Time,
+        }
+    }
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.setting().name())
+    }
+}
+
+impl Cause {
+    pub(crate) fn remedies(&self) -> Vec<Remedy> {
+        let by = Remedy::by;
+        let text = |text: &str| Value::Text(text.into());
+        let name = || Value::Any("NAME");
+        let steps = || Value::Any("FIRST:LAST");
+        let file_order = || by("keep the file's order").with(Setting::Time, text("none"));
+        let as_lines = |purpose| by(purpose).with(Setting::Input, text("lines"));
+        let format = || by("give its spelling").with(Setting::TimeFormat, Value::Any("STRFTIME"));
+        match self {
+            Self::DamagedReading(_) => vec![
+                by("correct or remove it"),
+                by("do without it").with(Setting::ForgetReading, Value::On),
+            ],
+            Self::Unrecognized { roles, columns } => {
+                let mut naming = by(if roles.len() == 1 { "name it" } else { "name them" });
+                for role in roles {
+                    naming = naming.with(role.setting(), name());
+                }
+                let mut remedies = vec![naming];
+                if roles.contains(&Role::Action) && columns.len() > 2 {
+                    remedies.push(by("read each row as one case").with(Setting::Steps, steps()));
+                }
+                if roles.len() > 1 {
+                    remedies.push(as_lines("read each line as a sequence"));
+                }
+                remedies
+            }
+            Self::SeveralColumns { role, .. } => vec![by("choose").with(role.setting(), name())],
+            Self::NoKey { role: Some(role), .. } => {
+                vec![by("name another").with(role.setting(), Value::Any("KEY"))]
+            }
+            Self::RepeatedColumn(_) => vec![by("rename one")],
+            Self::CaseIsAction(_) => {
+                vec![by("name both").with(Setting::Case, name()).with(Setting::Action, name())]
+            }
+            Self::NestedColumn { .. } => vec![by("give each event a row, and each value a column")],
+            Self::SeveralSheets(_) => vec![by("choose").with(Setting::Sheet, name())],
+            Self::Title(lines) => vec![
+                by("pass over it").with(Setting::SkipLines, Value::Number(*lines)),
+                as_lines("read it as a sequence"),
+            ],
+            Self::Decorated => {
+                vec![by("separate the actions by commas alone"), as_lines("keep them")]
+            }
+            Self::LinesWithIds => vec![
+                by("add a header and name the columns")
+                    .with(Setting::Case, name())
+                    .with(Setting::Steps, steps()),
+                as_lines("take it for an action"),
+            ],
+            Self::FormatWithoutTime => vec![by("name it").with(Setting::Time, name())],
+            Self::GapWithoutTimes => vec![
+                by("name the column").with(Setting::Time, name()),
+                by("take its numbers for seconds").with(Setting::TimeFormat, text("%s")),
+            ],
+            Self::DaysWithoutDates { .. } | Self::PastMidnight(_) => {
+                vec![by("add dates"), file_order()]
+            }
+            Self::DaysOrSteps { .. } => vec![by("choose one").with(Setting::Time, name())],
+            Self::MissingTime => vec![by("fill it in"), file_order()],
+            Self::NotADate(_) => vec![by("correct it"), format(), file_order()],
+            Self::OtherSpelling { .. } | Self::OtherFormat { .. } => {
+                vec![by("correct it"), format()]
+            }
+            Self::RoundedTime(_) => vec![by("export it again")],
+            Self::MixedTimes { .. } => vec![by("write all times one way")],
+            Self::DayOrMonth(_) => vec![
+                by("put the day first, as").with(Setting::TimeFormat, text("%d/%m/%Y %H:%M")),
+                by("the month, as").with(Setting::TimeFormat, text("%m/%d/%Y %H:%M")),
+            ],
+            Self::NotYesOrNo(_) => vec![
+                by("write yes or no, true or false, 1 or 0, or open or closed"),
+                by("name another column").with(Setting::Open, name()),
+            ],
+            Self::ExportWithoutDates => {
+                vec![by("name a column of open cases instead").with(Setting::Open, name())]
+            }
+            Self::UnreadableExport(_) => {
+                vec![by("write it year first, as").with(Setting::AsOf, text("2024-03-31T18:00"))]
+            }
+            Self::ExportTooEarly { .. } => vec![
+                by("give a later time").with(Setting::AsOf, Value::Any("TIME")),
+                by("remove the later events"),
+            ],
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn why_empty(left_out: &[LeftOut]) -> String {
+    if left_out.is_empty() {
+        return "the log is empty, or has no rows".into();
+    }
+    let reasons: Vec<_> = left_out.iter().map(ToString::to_string).collect();
+    format!("left out: {}", reasons.join(", "))
+}
+
+fn either(roles: &[Role]) -> String {
+    roles.iter().map(ToString::to_string).collect::<Vec<_>>().join(" or ")
+}
+
+fn shown(time: i64) -> String {
+    jiff::Timestamp::from_nanosecond(time.into()).map_or(time.to_string(), |time| time.to_string())
+}
