@@ -55,6 +55,9 @@ pub struct Reading {
     /// The pause at which cases were cut.
     #[serde(skip_serializing_if = "is_default", with = "gap")]
     pub session_gap: Option<Duration>,
+    /// With a session gap, the column of labels. It tells logs like this one from simulated logs.
+    #[serde(skip_serializing_if = "is_default")]
+    pub label: Option<String>,
     /// Which lifecycle stages counted.
     #[serde(skip_serializing_if = "is_default")]
     pub lifecycle: Lifecycle,

@@ -111,6 +111,8 @@ impl FileSummary {
         if let Some(gap) = reading.session_gap {
             let source = source(options.session_gap.is_some());
             self.case += &format!(", cut at pauses over {}{source}", spell_duration(gap));
+        } else if options.recalled().session_gap.is_some() {
+            self.case += ", not cut into sessions";
         }
         if reading.ignore_case {
             self.action +=

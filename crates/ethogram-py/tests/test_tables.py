@@ -157,7 +157,7 @@ def test_a_saved_model_remembers_its_reading(tmp_path):
     assert population.assign(frame)["case"].to_list() == ["7#1", "7#2"]
     assert population.assign(frame, session_gap="none")["case"].to_list() == [7]
     assert population.assign([["LOOK", "PAY"]])["case"].to_pylist() == [0]
-    with pytest.warns(ethogram.EthogramWarning, match='never seen "LOOK"'):
+    with pytest.warns(ethogram.EthogramWarning, match='never seen.*"LOOK"'):
         population.assign([["LOOK"]], ignore_case=False)
     with pytest.warns(ethogram.EthogramWarning, match='no times to cut by.*session_gap="none"'):
         assert population.assign(frame.drop(columns="at"))["case"].to_list() == [7]

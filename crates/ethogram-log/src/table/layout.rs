@@ -69,10 +69,6 @@ impl Layout {
                 reading.time_format = Some(format.clone());
             }
         }
-        // Simulated cases are sessions already.
-        let timed = order.as_ref().is_some_and(|order| order.spelling.meaning() != Meaning::Steps);
-        let simulated = roles::is_simulated(&header) && !familiar;
-        reading.session_gap.take_if(|_| recalled.session_gap.is_some() && (simulated || !timed));
         let says_open = |&column: &usize| {
             let is_value = |cell| cell == top.cell(column) || open::parse(cell).is_ok();
             rows.iter().all(|row| is_value(row.cell(column)))
@@ -89,6 +85,15 @@ impl Layout {
         let first_free = |names| header.best(names).into_iter().find(free);
         let lifecycle = first_free(LIFECYCLES).filter(|_| reading.lifecycle == Lifecycle::Complete);
         let label = first_free(LABELS);
+        reading.label = label.map(|column| header.names[column].clone());
+        let timed = order.as_ref().is_some_and(|order| order.spelling.meaning() != Meaning::Steps);
+        // Simulated cases are sessions already, and a wait that was drawn can be over the gap.
+        let simulated = recalled.session_gap.is_some()
+            && has_simulated_columns(&reading)
+            && !options.remembered.as_ref().is_some_and(has_simulated_columns)
+            && rows.iter().all(|row| row.cell(case[0]).iter().all(u8::is_ascii_digit));
+        reading.session_gap.take_if(|_| simulated || (recalled.session_gap.is_some() && !timed));
+        reading.label.take_if(|_| reading.session_gap.is_none());
         let extras = options.extras().enumerate().map(|(index, name)| {
             header
                 .named(name)
@@ -180,4 +185,10 @@ impl Layout {
             reading: self.reading.clone(),
         }
     }
+}
+
+fn has_simulated_columns(reading: &Reading) -> bool {
+    reading.case == ["case"]
+        && reading.action.as_deref() == Some("action")
+        && reading.label.as_deref() == Some("type")
 }

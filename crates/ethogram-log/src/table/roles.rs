@@ -75,14 +75,10 @@ fn recalled_action(
     let known = Known::new(options);
     let hits = |column: usize| rows.iter().filter(|row| known.has(row.cell(column))).count();
     // A type can be named after an action, so a tie in a simulated log goes to its `action`.
-    let tie_lost = is_simulated(header) && hits(other) == rows.len();
+    let simulated = header.names.iter().take(3).eq(["case", "action", "type"]);
+    let tie_lost = simulated && hits(other) == rows.len();
     let all_known =
         rows.iter().map(|row| row.cell(column)).all(|cell| cell.is_empty() || known.has(cell));
     let suits = hits(column) >= hits(other) || (all_known && hits(column) > 0);
     (suits && !tie_lost).then_some(column)
-}
-
-/// Whether the header is that of a simulated log.
-pub(super) fn is_simulated(header: &Header) -> bool {
-    header.names.iter().take(3).eq(["case", "action", "type"])
 }

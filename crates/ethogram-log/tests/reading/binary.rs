@@ -27,7 +27,7 @@ fn parquet_and_arrow_mean_what_text_does() {
     writer.write(&batch).unwrap();
     let (bytes, options) = (writer.into_inner().unwrap(), Options::default());
 
-    let csv = "case,action,time\n7,b,1970-01-01T00:00:02Z\n7,a,1970-01-01T00:00:01Z\n8,b,1970-01-01T00:00:00Z\n";
+    let csv = "case,Activity,time\n7,b,1970-01-01T00:00:02Z\n7,a,1970-01-01T00:00:01Z\n8,b,1970-01-01T00:00:00Z\n";
     let expected = read_with(&options, csv).unwrap().observations;
     assert_eq!(read_with(&options, &bytes).unwrap().observations, expected);
     assert_eq!(
@@ -82,4 +82,12 @@ fn a_workbooks_log_is_found_among_its_sheets() {
         "7: two b"
     );
     refused(&workbook(&["one"])[..500], &["not a whole xlsx"]);
+}
+
+#[test]
+fn a_sheet_is_remembered_where_the_workbook_has_it() {
+    let options = Options { sheet: text("two"), ..Options::default() };
+    let later = crate::remembered::after(options, workbook(&["one", "two"]));
+    assert_eq!(shown_with(&later, workbook(&["three", "two"])), "7: two b");
+    assert_eq!(shown_with(&later, workbook(&["three"])), "7: three b");
 }

@@ -61,6 +61,16 @@ fn other_columns_and_another_spelling_are_guessed() {
 }
 
 #[test]
+fn simulated_cases_are_cut_only_if_the_fitted_log_had_their_columns() {
+    let cutting = Options { session_gap: "1d".parse().ok(), ..Options::default() };
+    let simulated = "case,action,type,time\n1,a,x,2000-01-01\n1,b,x,2000-01-05\n";
+    let later = after(cutting.clone(), "case,action,time\n1,a,2024-01-01\n");
+    assert_eq!(shown_with(&later, simulated), "1: a b");
+    assert_eq!(shown_with(&later, simulated.replace("\n1,", "\nann,")), "ann#1: a; ann#2: b");
+    assert_eq!(shown_with(&after(cutting, simulated), simulated), "1#1: a; 1#2: b");
+}
+
+#[test]
 fn a_gap_gives_way_with_a_warning_where_there_are_no_times() {
     for log in ["who,what\n1,a\n1,b\n", "who,what,at\n1,a,\n1,b,\n", "a,b\n\n"] {
         let later =

@@ -4,7 +4,20 @@ from typing import Self, TypeAlias, final
 
 import pyarrow as pa
 
-__all__ = ["VERSION", "Assigned", "Log", "Population", "add_surveys", "columns", "fit", "load", "read_files", "read_table", "survey", "trimmed"]
+__all__ = [
+    "VERSION",
+    "Assigned",
+    "Log",
+    "Population",
+    "add_surveys",
+    "columns",
+    "fit",
+    "load",
+    "read_files",
+    "read_table",
+    "survey",
+    "trimmed",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 

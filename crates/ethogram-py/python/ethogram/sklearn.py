@@ -150,8 +150,6 @@ class MagicVectors(TransformerMixin, _OnLogs):
         return np.array([*(f"to {action}" for action in self.actions_), "end"], dtype=object)
 
     def _read(self, X: Any) -> _native.Log:
-        log = _reading.read(
-            X := _samples(X), {**self._options(), "order_only": True}, None, None
-        )
+        log = _reading.read(X := _samples(X), {**self._options(), "order_only": True}, None, None)
         _aligned(X, log)
         return log.native

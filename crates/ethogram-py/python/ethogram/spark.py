@@ -23,7 +23,13 @@ __all__ = ["assign", "fit"]
 
 _ROW, _KEY = "_ethogram_row", "_ethogram_key"
 # Spark must know the columns of the native assignments before it computes any.
-_ASSIGNMENTS = {"case": "string", "type": "string", "probability": "double", "surprise": "double", "open": "double"}
+_ASSIGNMENTS = {
+    "case": "string",
+    "type": "string",
+    "probability": "double",
+    "surprise": "double",
+    "open": "double",
+}
 
 
 def fit(
@@ -39,7 +45,7 @@ def fit(
 ) -> Population:
     """Finds the types and decision points in a sample, and counts their shares and weights in all the data.
 
-    The driver holds the sample and the counts, and never the log. The frame is read three times, so
+    The driver holds the sample and the counts, and never the log. The frame is read four times, so
     cache it if that is costly.
 
     Args:
@@ -86,6 +92,7 @@ def assign(
 
     def place(log: _native.Log, model: Any) -> pa.RecordBatch:
         table = model.assign(log, 1).table()
+        # Native assignments that lack the column still fit the schema.
         if "open" not in table.schema.names:
             table = table.append_column("open", pa.nulls(len(table), pa.float64()))
         return table
@@ -133,7 +140,9 @@ class _Events:
 
         # Ids that the reader takes for one must meet in one partition.
         trimmed = F.lit(_native.trimmed())
-        cases = [F.nullif(F.btrim(column(place).cast("string"), trimmed), F.lit("")) for place in found["case"]]
+        cases = [
+            F.nullif(F.btrim(column(place).cast("string"), trimmed), F.lit("")) for place in found["case"]
+        ]
         key, row = F.concat_ws("\x1f", *cases), F.monotonically_increasing_id()
         self.names = [names[place] for place in found["used"]]
         self.rows = frame.select(*map(column, found["used"]), key.alias(_KEY), row.alias(_ROW))
@@ -185,7 +194,9 @@ class _Events:
             if partitions is None
             else whole("partitions", partitions, 1)
         )
-        return self._each_partition(self.in_cases.repartition(count, _KEY).sortWithinPartitions(_ROW), read, columns)
+        return self._each_partition(
+            self.in_cases.repartition(count, _KEY).sortWithinPartitions(_ROW), read, columns
+        )
 
     def _each_partition(
         self,

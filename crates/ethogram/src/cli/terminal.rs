@@ -61,6 +61,7 @@ pub(crate) fn notes(notes: &[String]) {
 }
 
 /// Progress for a log file, where the progress line is not drawn.
+#[cfg(feature = "puzzle")]
 pub(crate) fn note_unless_terminal(message: impl Display) {
     if SPINNER.is_hidden() {
         note(message);

@@ -23,7 +23,7 @@ fn assign_agrees_with_fit_until_the_models_are_edited() {
         desk.write("broken.json", model.replacen("\"weight\": 144", "\"weight\": -1", 1)).refuses(
             &format!("{command} broken.json"),
             1,
-            "broken.json: line 4",
+            "broken.json: line 13",
         );
     }
 }
