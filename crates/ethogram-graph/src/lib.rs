@@ -12,7 +12,6 @@ mod model;
 mod node;
 mod observations;
 mod population;
-mod progress;
 mod score;
 mod texts;
 
@@ -20,6 +19,7 @@ pub use actions::{ActionId, Actions};
 pub use agent::{Agent, TooManySteps, seeded};
 pub use column::Column;
 pub use error::Error;
+pub use ethogram_progress::{Cancelled, Progress};
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
@@ -29,7 +29,6 @@ pub use model::{
 pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};
 pub use population::{BehaviorType, PlacedBy, Population, Provenance, TypeId};
-pub use progress::{Cancelled, Progress};
 pub use score::{CaseScorer, Forecast, Score, Scorer};
 pub use texts::Texts;
 // Shared with the other Ethogram crates, and not part of the interface.

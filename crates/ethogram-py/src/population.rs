@@ -6,10 +6,11 @@ use ethogram::graph::BehaviorType;
 use ethogram::magic::Tally;
 use ethogram::output::{Staging, write_file};
 use ethogram::synth::Simulation;
-use ethogram::{Assignments, InWords, Method, Settings, Warning};
+use ethogram::{Assignments, InWords, Method, Settings};
 use pyo3::prelude::*;
 use serde_json::json;
 
+use crate::advice::worded;
 use crate::errors::Failure;
 use crate::log::Log;
 use crate::{json, tables, work};
@@ -25,18 +26,6 @@ pub(crate) struct Assigned {
     assignments: Assignments,
     #[pyo3(get)]
     notes: Vec<String>,
-}
-
-/// A result's warnings, with the arguments that bear on them.
-fn worded(warnings: &[Warning]) -> Vec<String> {
-    let worded = |warning: &Warning| match warning {
-        Warning::OpenCases { .. } => format!("{warning}; if none is, say so with finished=True"),
-        Warning::OnePeak { bandwidth } => {
-            format!("{warning}; try bandwidth={:.3}, or the default method", bandwidth / 2.0)
-        }
-        _ => warning.to_string(),
-    };
-    warnings.iter().map(worded).collect()
 }
 
 #[pyfunction]
@@ -97,14 +86,6 @@ impl Population {
 
     fn shares(&self) -> Vec<(String, f64)> {
         self.0.types().iter().map(|kind| kind.name.clone()).zip(self.0.shares()).collect()
-    }
-
-    fn input_names(&self) -> Vec<&str> {
-        self.0.input_names()
-    }
-
-    fn has_waits(&self) -> bool {
-        self.0.has_waits()
     }
 
     fn svg(&self, py: Python, names: Vec<String>) -> String {

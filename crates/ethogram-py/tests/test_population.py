@@ -98,6 +98,20 @@ def test_a_pickled_population_assigns_alike(population, ward):
         _ = copy.assignments
 
 
+def test_a_pickle_of_the_first_release_opens_with_its_reading(ward):
+    model = (ward.parent / "formats" / "model-v1.json").read_text(encoding="utf-8")
+    habits = ({"session_gap": "5m", "time": "time"}, {"case": ["case"], "action": ["action"]})
+
+    def plain(value):
+        return pickle.dumps(value, 0)[:-1]
+
+    # The opcodes that it wrote: Population._unpickle(model, Habits(*habits), "pyarrow", None).
+    method = b"cbuiltins\ngetattr\n(cethogram._population\nPopulation\nV_unpickle\ntR"
+    arguments = plain(model) + b"cethogram._reading\nHabits\n" + plain(habits) + b"RVpyarrow\nN"
+    population = pickle.loads(method + b"(" + arguments + b"tR.")
+    assert population.assign(ward)["case"][0].as_py() == "round-001#1"
+
+
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_can_fit(population, ward):

@@ -118,26 +118,20 @@ impl<'a> Simulation<'a> {
         seed: u64,
         progress: Progress,
     ) -> Result<Observations, Error> {
-        // A few cases tell whether very many would pass the limit, before any memory is spent on them.
-        const TRIAL: usize = 100;
-        if count > 100 * TRIAL
-            && self.run(TRIAL, seed, progress)?.event_count().saturating_mul(count) / TRIAL
-                > MAX_EVENTS
-        {
-            return Err(ethogram_graph::Error::TooManyEvents.into());
-        }
+        self.check_limit(count, seed, progress)?;
         let types = self.types(count)?;
         self.batch(0, usize::MAX, types, &mut ChaCha8Rng::seed_from_u64(seed), progress)
     }
 
     /// The same observations as [`run`](Self::run) gives, a few hundred thousand events at a time,
-    /// so that any number of them fit in memory. It stops after an error.
+    /// so that they need not fit in memory. It stops after an error.
     pub fn batches(
         &mut self,
         count: usize,
         seed: u64,
         progress: Progress,
     ) -> Result<impl Iterator<Item = Result<Observations, Error>>, Error> {
+        self.check_limit(count, seed, progress)?;
         // Each batch lists its actions anew, which must not be most of the work.
         let events = (1 << 18).max(16 * self.population.actions().len());
         let mut types = self.types(count)?;
@@ -149,6 +143,18 @@ impl<'a> Simulation<'a> {
             done = batch.as_ref().map_or(count, |batch| done + batch.case_count());
             Some(batch)
         }))
+    }
+
+    /// A few cases tell whether very many would make a log that is too large to read.
+    fn check_limit(&mut self, count: usize, seed: u64, progress: Progress) -> Result<(), Error> {
+        const TRIAL: usize = 100;
+        if count > 100 * TRIAL
+            && self.run(TRIAL, seed, progress)?.event_count().saturating_mul(count) / TRIAL
+                > MAX_EVENTS
+        {
+            return Err(ethogram_graph::Error::TooManyEvents.into());
+        }
+        Ok(())
     }
 
     /// Draws the type of each of `count` cases.

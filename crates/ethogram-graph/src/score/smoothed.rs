@@ -34,7 +34,7 @@ pub(super) struct Smoothed<'a> {
     /// For each outcome, its frequency in this type over that in all types.
     lift: Vec<f32>,
     /// For each source, what a step of the other types and the continuation shares weigh there.
-    behind: Vec<[f32; 2]>,
+    behind: Vec<[f64; 2]>,
     /// The chance for every row and outcome, if those are few.
     table: Vec<f64>,
 }
@@ -92,7 +92,7 @@ impl<'a> Smoothed<'a> {
     }
 
     fn shared(&self, source: usize, outcome: usize, own_steps: f64, pool: &Pool) -> f64 {
-        let [per_step, per_share] = self.behind[source].map(f64::from);
+        let [per_step, per_share] = self.behind[source];
         let others =
             if per_step > 0.0 { (pool.steps(source, outcome) - own_steps).max(0.0) } else { 0.0 };
         (per_step * others + per_share * pool.continuation[outcome]) * f64::from(self.lift[outcome])
@@ -137,7 +137,7 @@ fn lift(program: &Program, pool: &Pool) -> Vec<f32> {
 }
 
 /// The weights that make [`Smoothed::shared`] sum to 1 at each source.
-fn behind(program: &Program, pool: &Pool, lift: &[f32]) -> Vec<[f32; 2]> {
+fn behind(program: &Program, pool: &Pool, lift: &[f32]) -> Vec<[f64; 2]> {
     let lifted = |outcome: usize, amount: f64| amount * f64::from(lift[outcome]);
     let shares = pool.continuation.iter().enumerate();
     let continuation: f64 = shares.map(|(outcome, &share)| lifted(outcome, share)).sum();
@@ -149,12 +149,12 @@ fn behind(program: &Program, pool: &Pool, lift: &[f32]) -> Vec<[f32; 2]> {
     let weights = |(source, (own_steps, own_lifted)): (usize, (f64, f64))| {
         let (edges, all_steps) = pool.row(source);
         if all_steps - own_steps < 0.5 {
-            return [0.0, continuation.recip() as f32];
+            return [0.0, continuation.recip()];
         }
         let all_lifted: f64 = edges.iter().map(|edge| lifted(edge.to.index(), edge.weight)).sum();
         let novelty = STEPS_AN_EDGE * edges.len() as f64;
         let total = (all_lifted - own_lifted).max(0.0) + novelty * continuation;
-        [total.recip() as f32, (novelty / total) as f32]
+        [total.recip(), novelty / total]
     };
     own.into_iter().enumerate().map(weights).collect()
 }

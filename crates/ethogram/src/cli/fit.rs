@@ -45,7 +45,7 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    input: Input<crate::input::ForCases>,
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, String> {
@@ -134,7 +134,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
 impl Args {
     fn settings(&self) -> Settings {
         let method = Method::named(&self.method, self.types.map(usize::from), self.bandwidth);
-        let method = method.unwrap_or_else(|error| crate::bad_usage(&error.to_string()));
+        let method =
+            method.unwrap_or_else(|error| crate::bad_usage(&crate::advice::error(&error.into())));
         if self.out.as_ref().is_some_and(|out| out == "-") {
             crate::bad_usage(
                 "fit writes a folder, so --out cannot be -; use --json for a result on standard output",

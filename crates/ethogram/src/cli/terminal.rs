@@ -35,13 +35,6 @@ pub(crate) fn set_up(verbose: bool) -> anyhow::Result<()> {
 
 /// Runs long work with a progress line, which appears once the work has proved long.
 pub(crate) fn with_progress<T>(work: impl FnOnce(Progress) -> T) -> T {
-    with_callback(|show| work(Progress::new(show)))
-}
-
-/// The same for work that takes a plain callback.
-pub(crate) fn with_callback<T>(
-    work: impl FnOnce(&(dyn Fn(&str) -> ControlFlow<()> + Sync)) -> T,
-) -> T {
     const PATIENCE: Duration = Duration::from_millis(300);
     let began = Instant::now();
     SPINNER.reset();
@@ -52,7 +45,7 @@ pub(crate) fn with_callback<T>(
         }
         ControlFlow::Continue(())
     };
-    let result = work(&show);
+    let result = work(Progress::new(&show));
     SPINNER.finish_and_clear();
     result
 }
@@ -62,26 +55,15 @@ pub(crate) fn note(message: impl Display) {
     let _ = writeln!(std::io::stderr(), "{}", printable(&message.to_string()));
 }
 
-/// A library's notes.
-pub(crate) fn notes(notes: &[String]) {
-    notes.iter().for_each(|text| note(format_args!("note: {text}")));
-}
-
 /// A result's warnings, with the flags that bear on them.
 pub(crate) fn warn(warnings: &[Warning]) {
     for warning in warnings {
-        let advice = match warning {
-            Warning::OpenCases { .. } => "; if none is, say so with --finished".into(),
-            Warning::OnePeak { bandwidth } => {
-                format!("; try --bandwidth {:.3}, or the default method", bandwidth / 2.0)
-            }
-            _ => String::new(),
-        };
-        note(format_args!("note: {warning}{advice}"));
+        note(format_args!("note: {}", crate::advice::result_warning(warning)));
     }
 }
 
 /// Progress for a log file, where the progress line is not drawn.
+#[cfg(feature = "puzzle")]
 pub(crate) fn note_unless_terminal(message: impl Display) {
     if SPINNER.is_hidden() {
         note(message);

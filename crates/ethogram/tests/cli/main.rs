@@ -8,6 +8,7 @@ mod logs;
 mod models;
 mod one_model;
 mod puzzle;
+mod reading;
 #[cfg(unix)]
 mod writing;
 

@@ -22,7 +22,7 @@ fn assign_agrees_with_fit_and_takes_an_edited_model() {
         desk.write("broken.json", model.replacen("\"weight\": 144", "\"weight\": -1", 1)).refuses(
             &format!("{command} broken.json"),
             1,
-            "broken.json: line ",
+            "broken.json: line 14",
         );
     }
 }

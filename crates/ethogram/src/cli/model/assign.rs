@@ -20,12 +20,8 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let (population, destination) =
         (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
-    let (log, assignments) = read_and_assign(
-        &args.model,
-        &population,
-        &args.input,
-        Options { order_only: !population.has_waits(), ..args.input.options() },
-    )?;
+    let (log, assignments) =
+        read_and_assign(&args.model, &population, &args.input, args.input.options())?;
     destination.write(|out| assignments.write_csv(&population, &log.observations, out))
 }
 
@@ -36,7 +32,8 @@ pub(crate) fn read_and_assign(
     input: &Input,
     options: Options,
 ) -> Result<(Log, Assignments)> {
-    let log = input.read(&ethogram::log_options_for(population, options))?;
+    let log = input
+        .read(&ethogram::log_options_for(population, options).with_context(|| file.name())?)?;
     let assignments =
         with_progress(|progress| ethogram::assign(population, &log.observations, progress))
             .with_context(|| file.name())?;
