@@ -1,13 +1,15 @@
+use std::collections::BTreeMap;
+
 use ethogram_graph::{Observations, PlacedBy, Population, Progress, Provenance};
 use ethogram_magic::OpenCases;
 use serde::{Deserialize, Serialize};
 use serde_json::value::to_raw_value;
 
 use crate::error::check_types;
-use crate::mixture::Mixture;
-use crate::open::with_open_cases;
+use crate::mixture::{Mixture, Request};
+use crate::rest::type_the_rest;
 use crate::vectors::magic_rows;
-use crate::{Classifier, Clusters, Error, Evidence, KMeans, MeanShift, Points, View, magic_points};
+use crate::{Classifier, Clusters, Error, Evidence, KMeans, MeanShift, Points, magic_points};
 
 /// How to find the types.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -23,8 +25,13 @@ pub struct Settings {
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Method {
-    /// A mixture of chains, or of profiles where chains do not describe the log. The default.
+    /// A mixture of chains, whose types may also differ in memory, rounds, phases and pace. The default.
     Mixture {
+        /// The number of types. By default it is chosen by the evidence.
+        types: Option<usize>,
+    },
+    /// The same from the actions alone. Times neither make a type nor place a case in one.
+    UntimedMixture {
         /// The number of types. By default it is chosen by the evidence.
         types: Option<usize>,
     },
@@ -53,10 +60,21 @@ impl Method {
         }
     }
 
+    /// The same method with timing left out of the types. The paper's methods never use it.
+    #[must_use]
+    pub fn without_timing(self) -> Self {
+        match self {
+            Self::Mixture { types } => Self::UntimedMixture { types },
+            other => other,
+        }
+    }
+
     /// The number of types, if it is given.
     pub fn types(self) -> Option<usize> {
         match self {
-            Self::Mixture { types } | Self::KMeans { types } => types,
+            Self::Mixture { types } | Self::UntimedMixture { types } | Self::KMeans { types } => {
+                types
+            }
             Self::MeanShift { .. } => None,
         }
     }
@@ -92,16 +110,24 @@ pub struct Origin {
     pub settings: Settings,
     /// The number of types that were found.
     pub types: usize,
-    /// How the mixture compared observations.
-    pub view: Option<View>,
-    /// Why there are this many types, if the mixture chose the number.
+    /// What speaks for them, if the mixture found them or chose their number.
     pub evidence: Option<Evidence>,
+    /// Each type's [stability](crate::stability), by its name, once that is measured.
+    #[serde(default)]
+    pub stability: BTreeMap<String, f64>,
 }
 
 impl Origin {
     /// How a population's types were found, if it says, even if they were edited since.
     pub fn of(population: &Population) -> Option<Self> {
         serde_json::from_str(population.provenance().origin.as_ref()?.get()).ok()
+    }
+
+    /// Stores this in a population, in place of what it said.
+    pub fn record_in(&self, population: Population) -> Population {
+        let origin = to_raw_value(self).ok();
+        let provenance = Provenance { origin, ..population.provenance().clone() };
+        population.with_provenance(provenance)
     }
 }
 
@@ -110,11 +136,14 @@ impl Classification {
     /// which rule further cases are placed.
     pub fn attach(&self, population: Population) -> Result<Population, ethogram_graph::Error> {
         let by_centers = self.classifier.is_some();
-        let origin = Origin { types: population.types().len(), ..self.origin.clone() };
         let provenance = Provenance {
-            placed_by: if by_centers { PlacedBy::NearestCenter } else { PlacedBy::Models },
+            placed_by: match self.origin.settings.method {
+                Method::Mixture { .. } => PlacedBy::Models,
+                Method::UntimedMixture { .. } => PlacedBy::ModelsWithoutPace,
+                Method::KMeans { .. } | Method::MeanShift { .. } => PlacedBy::NearestCenter,
+            },
             reading: population.reading().cloned(),
-            origin: to_raw_value(&origin).ok(),
+            origin: to_raw_value(&self.origin).ok(),
             classifier: self.classifier.as_ref().and_then(|own| to_raw_value(own).ok()),
         };
         population.with_provenance(provenance).edited(|types| {
@@ -133,51 +162,43 @@ pub fn classify(
     settings: &Settings,
     progress: Progress,
 ) -> Result<Classification, Error> {
-    find(observations, settings, None, progress)
-}
-
-pub(crate) fn find(
-    observations: &Observations,
-    settings: &Settings,
-    view: Option<View>,
-    progress: Progress,
-) -> Result<Classification, Error> {
     let Settings { method, seed } = *settings;
-    check_types(method.types().unwrap_or(1), observations.variant_count())?;
+    let timed = matches!(method, Method::Mixture { .. });
+    let distinct = match observations.times() {
+        Some(_) if timed => observations.case_count(),
+        _ => observations.variant_count(),
+    };
+    check_types(method.types().unwrap_or(1), distinct)?;
     let OpenCases { open, ends_unseen, .. } = OpenCases::of(observations);
-    let finished: Vec<usize> = (0..open.len()).filter(|&case| !open[case]).collect();
-    let selected = (finished.len() < open.len())
-        .then(|| observations.select(&finished))
-        .filter(|selected| selected.variant_count() >= method.types().unwrap_or(1));
+    let finished = finished_cases(observations, &open, method.types().unwrap_or(1));
+    let request = Request { types: method.types(), timed, seed };
+    let mixture = || Mixture::fit(observations, &finished, request, progress);
+    let by_centers = matches!(method, Method::KMeans { .. } | Method::MeanShift { .. });
+    let selected =
+        (by_centers && finished.len() < open.len()).then(|| observations.select(&finished));
     let searched = selected.as_ref().unwrap_or(observations);
-    let mixture = |types| Mixture::fit(searched, types, view, seed, progress);
 
-    let mut origin = Origin { settings: *settings, types: 0, view: None, evidence: None };
+    let mut origin =
+        Origin { settings: *settings, types: 0, evidence: None, stability: BTreeMap::new() };
     let mut bandwidth = None;
     let (clusters, classifier) = match method {
-        Method::Mixture { types } => {
-            let found = mixture(types)?;
-            let mut clusters = of_cases(&found.labels, searched);
+        Method::Mixture { types } | Method::UntimedMixture { types } => {
+            let mut found = mixture()?;
             if types.is_none() {
-                crate::context::join(searched, &mut clusters, seed, progress)?;
+                crate::context::join(observations, &mut found, request, progress)?;
             }
-            origin.view = Some(found.view);
-            origin.evidence = found.evidence;
+            let mut clusters = type_the_rest(observations, &found, &open, request, progress)?;
             number_by_size(&mut clusters);
-            if selected.is_some() {
-                let mut found = clusters.into_iter();
-                let known = open.iter().map(|&open| if open { None } else { found.next() });
-                clusters = with_open_cases(observations, known.collect(), seed, progress)?;
-                number_by_size(&mut clusters);
-            }
+            origin.evidence = Some(found.evidence);
             (clusters, None)
         }
         Method::KMeans { types } => {
             let count = match types {
                 Some(types) => types,
                 None => {
-                    let found = mixture(None)?;
-                    origin.evidence = found.evidence;
+                    let found = mixture()?;
+                    origin.evidence =
+                        Some(Evidence { bits: None, distinct: None, ..found.evidence });
                     found.types
                 }
             };
@@ -199,6 +220,17 @@ pub(crate) fn find(
     };
     origin.types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
     Ok(Classification { clusters, origin, bandwidth, ends_unseen, classifier })
+}
+
+/// The cases that are not open, or all cases if those are too few to fill the types.
+fn finished_cases(observations: &Observations, open: &[bool], types: usize) -> Vec<usize> {
+    let finished: Vec<usize> = (0..open.len()).filter(|&case| !open[case]).collect();
+    let mut variants = foldhash::HashSet::default();
+    let enough = finished.iter().any(|&case| {
+        variants.insert(observations.case_variants()[case]);
+        variants.len() >= types
+    });
+    if enough { finished } else { (0..open.len()).collect() }
 }
 
 /// The centers were found in `searched`, which is all or some of `observations`.
@@ -224,7 +256,7 @@ fn of_cases(of_variants: &[u32], observations: &Observations) -> Vec<u32> {
 
 /// Numbers the clusters from the largest down, with none empty. Returns their old numbers.
 pub fn number_by_size(clusters: &mut [u32]) -> Vec<usize> {
-    let mut sizes = std::collections::BTreeMap::<u32, usize>::new();
+    let mut sizes = BTreeMap::<u32, usize>::new();
     for &cluster in &*clusters {
         *sizes.entry(cluster).or_default() += 1;
     }

@@ -1,20 +1,43 @@
 //! Types that differ only by an outside input are one type with a decision point.
 
-use ethogram_graph::{Cancelled, Column, Graph, Observations, Progress};
+use ethogram_graph::{Column, Graph, Observations, Progress};
 
 use crate::Error;
 use crate::linear::first_max;
-use crate::mixture::Mixture;
+use crate::mixture::{Mixture, Request};
 
-/// Joins the clusters, given for each case, that an input tells apart.
+/// Joins the types that an input tells apart.
 ///
 /// Among the cases that share an input's value, only real types are left to be found, which tells
 /// how many there are. Down to that number, the most alike clusters are joined among those that
 /// the input tells apart about the best.
 pub(crate) fn join(
     observations: &Observations,
+    found: &mut Mixture,
+    request: Request,
+    progress: Progress,
+) -> Result<(), Error> {
+    if observations.context().is_empty() {
+        return Ok(());
+    }
+    let typed = (0..).zip(&found.labels).filter_map(|(case, &label)| Some((case, label?)));
+    let (cases, mut clusters): (Vec<usize>, Vec<u32>) = typed.unzip();
+    join_clusters(&observations.select(&cases), &mut clusters, request, progress)?;
+    let types = crate::number_by_size(&mut clusters).len();
+    if std::mem::replace(&mut found.types, types) > types {
+        found.evidence.capped = false;
+        found.evidence.bits = None;
+    }
+    for (case, cluster) in cases.into_iter().zip(clusters) {
+        found.labels[case] = Some(cluster);
+    }
+    Ok(())
+}
+
+fn join_clusters(
+    observations: &Observations,
     clusters: &mut [u32],
-    seed: u64,
+    request: Request,
     progress: Progress,
 ) -> Result<(), Error> {
     /// The share of the uncertainty between two clusters that the input must remove.
@@ -37,7 +60,7 @@ pub(crate) fn join(
             if best < TELLING {
                 break;
             }
-            let within = || most_types_within(observations, &strata, seed, progress);
+            let within = || most_types_within(observations, &strata, request, progress);
             if count <= *types.insert(types.map_or_else(within, Ok)?) {
                 break;
             }
@@ -93,17 +116,15 @@ fn strata(column: &Column, observations: &Observations) -> Vec<usize> {
 fn most_types_within(
     observations: &Observations,
     strata: &[usize],
-    seed: u64,
+    request: Request,
     progress: Progress,
-) -> Result<usize, Cancelled> {
+) -> Result<usize, Error> {
     let mut counts = Vec::new();
     for stratum in 0..STRATA {
         let cases: Vec<usize> = (0..strata.len()).filter(|&case| strata[case] == stratum).collect();
         if !cases.is_empty() {
-            counts.push((
-                Mixture::fit(&observations.select(&cases), None, None, seed, progress)?.types,
-                cases.len(),
-            ));
+            counts
+                .push((Mixture::fit(observations, &cases, request, progress)?.types, cases.len()));
         }
     }
     counts.sort_unstable_by(|a, b| b.cmp(a));

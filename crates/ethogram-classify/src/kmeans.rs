@@ -34,6 +34,7 @@ pub struct KMeans {
 impl KMeans {
     const SAMPLE: usize = 10_000;
     const FINALISTS: usize = 2;
+    const TOLERANCE: f64 = 1e-5;
 
     /// The default settings for this many clusters.
     pub fn new(clusters: usize) -> Self {
@@ -53,6 +54,7 @@ impl KMeans {
             lloyd(
                 &sample.rows,
                 Table::from_columns(sample.rows.features, self.clusters, column),
+                Self::TOLERANCE,
                 progress,
             )
         };
@@ -61,7 +63,12 @@ impl KMeans {
         raced.sort_by(|a, b| b.1.total_cmp(&a.1));
         raced.truncate(if sample.rows.len() < points.len() { Self::FINALISTS } else { 1 });
         let finish = |(centers, _): &(Table, f64)| {
-            lloyd(&points.rows, centers.spread(&sample.feature_ids, points.rows.features), progress)
+            lloyd(
+                &points.rows,
+                centers.spread(&sample.feature_ids, points.rows.features),
+                Self::TOLERANCE,
+                progress,
+            )
         };
         let mut finished: Vec<_> = raced.par_iter().map(finish).collect::<Result<_, _>>()?;
         let clusters =
@@ -116,10 +123,15 @@ pub(crate) fn plus_plus(rows: &Sparse, count: usize, rng: &mut impl Rng) -> Vec<
     seeds
 }
 
-/// Returns the centers and a score that rises as the inertia falls.
-fn lloyd(rows: &Sparse, mut centers: Table, progress: Progress) -> Result<(Table, f64), Error> {
+/// Returns the centers and a score that rises as the inertia falls. It stops once a step gains less
+/// than the `tolerance` share of the inertia.
+pub(crate) fn lloyd(
+    rows: &Sparse,
+    mut centers: Table,
+    tolerance: f64,
+    progress: Progress,
+) -> Result<(Table, f64), Error> {
     const MOST_ITERATIONS: usize = 300;
-    const TOLERANCE: f64 = 1e-5;
     let norms = rows.squared_norms();
     let spread: f64 =
         norms.iter().zip(&rows.weights).map(|(norm, weight)| f64::from(norm * weight)).sum();
@@ -151,7 +163,7 @@ fn lloyd(rows: &Sparse, mut centers: Table, progress: Progress) -> Result<(Table
                 .for_each(|(cell, sum)| *cell = sum / mass as f32);
         }
         let gain = sums.objective - std::mem::replace(&mut score, sums.objective);
-        if gain <= TOLERANCE * (spread - 2.0 * score).max(0.0) {
+        if gain <= tolerance * (spread - 2.0 * score).max(0.0) {
             break;
         }
     }

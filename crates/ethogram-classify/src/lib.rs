@@ -10,8 +10,8 @@ mod map;
 mod mean_shift;
 mod metrics;
 mod mixture;
-mod open;
 mod points;
+mod rest;
 mod stability;
 mod vectors;
 
@@ -23,7 +23,7 @@ pub use kmeans::KMeans;
 pub use map::magic_map;
 pub use mean_shift::{MeanShift, estimate_bandwidth};
 pub use metrics::{accuracy, adjusted_mutual_information};
-pub use mixture::{Evidence, View};
+pub use mixture::Evidence;
 pub use points::{Clusters, Points};
 pub use stability::stability;
 pub use vectors::{DistanceVectors, distance_vector, magic_points};

@@ -1,10 +1,7 @@
 use ethogram_graph::{Observations, Progress};
-use rand::seq::index;
 use rayon::prelude::*;
 
-use crate::classify::find;
-use crate::linear::stream;
-use crate::{Error, Method, Settings, View};
+use crate::{Error, Method, Settings, classify};
 
 /// How well each type comes back when the types are found again from other samples of the log:
 /// near 1 for a real type, and under about 0.6 for one that owes much to chance.
@@ -12,13 +9,11 @@ use crate::{Error, Method, Settings, View};
 /// Six times, the same method finds the same number of types in a random half of the cases.
 /// A type's score is the mean correlation of its membership there with
 /// that of the new type most like it. Halves hold at most 4,000 cases, so on a large log the
-/// scores are cautious. `clusters` has the type of each case, and `view` is the one that
-/// the mixture took, if that is known.
+/// scores are cautious. `clusters` has the type of each case.
 pub fn stability(
     observations: &Observations,
     clusters: &[u32],
     settings: &Settings,
-    view: Option<View>,
     progress: Progress,
 ) -> Result<Vec<f64>, Error> {
     const ROUNDS: u64 = 6;
@@ -36,20 +31,22 @@ pub fn stability(
         .min(4000)
         .min((MOST_EVENTS * cases / observations.event_count()).max(20 * types));
     let round = |round: u64| {
-        let drawn = index::sample(&mut stream(settings.seed, round), cases, half).into_vec();
+        let seed = settings.seed.wrapping_add(round + 1);
+        let is_drawn =
+            |&case: &usize| observations.case_draw(case, !seed) * (cases as f64) < half as f64;
+        let drawn: Vec<usize> = (0..cases).filter(is_drawn).collect();
+        if drawn.len() < types {
+            return Ok(vec![0.0; types]);
+        }
         let fitted = observations.select(&drawn);
-        let count = Some(types.min(fitted.variant_count()));
+        let count = Some(types);
         let method = match settings.method {
             Method::Mixture { .. } => Method::Mixture { types: count },
+            Method::UntimedMixture { .. } => Method::UntimedMixture { types: count },
             Method::KMeans { .. } => Method::KMeans { types: count },
             mean_shift => mean_shift,
         };
-        let again = match find(
-            &fitted,
-            &Settings { method, seed: settings.seed.wrapping_add(round + 1) },
-            view,
-            progress,
-        ) {
+        let again = match classify(&fitted, &Settings { method, seed }, progress) {
             Err(Error::Cancelled(cancelled)) => return Err(cancelled.into()),
             // A half that cannot be split so is no support for any type.
             Err(_) => return Ok(vec![0.0; types]),

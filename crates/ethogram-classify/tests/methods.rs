@@ -165,7 +165,6 @@ fn real_types_are_stable_and_forced_ones_are_not() {
             &observations,
             &clusters,
             &Settings { method, seed: 0 },
-            None,
             Progress::default(),
         )
         .unwrap();

@@ -45,6 +45,8 @@ struct SetRounds {
     kept: History,
     /// The rounds since then, while the cycle is in such rounds.
     unrecorded: Option<f64>,
+    /// Whether the last round was told to go again.
+    going: bool,
 }
 
 /// An observation went on for as many actions as the agent's cap allows.
@@ -218,7 +220,12 @@ impl<'a> Agent<'a> {
             (Some(wanted), Some(set)) => set.wanted = wanted,
             (wanted, set) => {
                 let kept = || self.history.clone();
-                *set = wanted.map(|wanted| SetRounds { wanted, kept: kept(), unrecorded: None });
+                *set = wanted.map(|wanted| SetRounds {
+                    wanted,
+                    kept: kept(),
+                    unrecorded: None,
+                    going: false,
+                });
             }
         }
         Ok(())
@@ -231,8 +238,11 @@ impl SetRounds {
         let recorded = history.answer(cycle.rounds);
         match &mut self.unrecorded {
             Some(unrecorded) if recorded > self.kept.answer(cycle.rounds) => {
-                *unrecorded += recorded - self.kept.answer(cycle.rounds);
-                history.rewind_counts(&self.kept);
+                // Once the cycle is left, the counts must run on, or no later rule could end the case.
+                if self.going {
+                    *unrecorded += recorded - self.kept.answer(cycle.rounds);
+                    history.rewind_counts(&self.kept);
+                }
             }
             _ if recorded >= cycle.most_asked => {
                 self.kept.copy_from(history);
@@ -240,7 +250,8 @@ impl SetRounds {
             }
             _ => self.unrecorded = None,
         }
-        history.answer(cycle.rounds) + self.unrecorded.unwrap_or(0.0) < self.wanted
+        self.going = history.answer(cycle.rounds) + self.unrecorded.unwrap_or(0.0) < self.wanted;
+        self.going
     }
 }
 

@@ -72,20 +72,27 @@ impl<'a> Binned<'a> {
         self.recorded(case).next().unwrap_or(self.codes(case)[0]) as usize
     }
 
-    /// A patient's age is there from the first event and stays, but for a few slips and birthdays.
-    /// The result of a test comes later, or changes.
+    /// A patient's age is there from the first event, whatever that is, and stays but for a few slips
+    /// and birthdays. The result of a test comes with the test, or changes.
     fn is_lasting(&self) -> bool {
         let mut with_value = 0;
-        let mut from_first_event = 0;
         let mut changing = 0;
-        for case in 0..self.observations.case_count() {
+        // For each first action, the cases without a value there, and those with one.
+        let mut by_first = BTreeMap::<ActionId, [usize; 2]>::new();
+        let cases = self.observations.case_count();
+        for case in 0..cases {
+            let has_one = !self.missing[self.codes(case)[0] as usize];
+            let first_action = self.observations.case(case).actions[0];
+            by_first.entry(first_action).or_default()[usize::from(has_one)] += 1;
             let mut recorded = self.recorded(case);
             let Some(first) = recorded.next() else { continue };
             with_value += 1;
-            from_first_event += usize::from(self.codes(case)[0] == first);
             changing += usize::from(recorded.any(|code| code != first));
         }
-        2 * from_first_event > with_value && 10 * changing <= with_value
+        let from_first_event: usize = by_first.values().map(|[_, with]| with).sum();
+        let never_record = by_first.values().filter(|&&[without, with]| 10 * with < without);
+        let awaiting: usize = never_record.map(|[without, _]| without).sum();
+        2 * from_first_event > with_value && 10 * changing <= with_value && 10 * awaiting <= cases
     }
 
     /// Bin 0 is for missing values, if there can be any.

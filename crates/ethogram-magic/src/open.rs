@@ -5,7 +5,7 @@
 //! likeliest explanation (for this use, see Maller and Zhou, *Survival Analysis with Long-Term
 //! Survivors*, 1996). It hands each silence on to the longer waits, and what is left has ended.
 
-use ethogram_graph::{Observations, Source, Target};
+use ethogram_graph::{Observations, Source, Target, Waits};
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
@@ -46,6 +46,13 @@ impl OpenCases {
         let open = sequels.into_iter().map(|sequel| sequel != Target::End).collect();
         Self { open, ends_unseen: fates.ends_unseen }
     }
+
+    /// For each cluster, given for each case, whether so few of its cases were seen to end that its
+    /// model takes them all as finished.
+    pub fn ends_unseen_in(observations: &Observations, clusters: &[u32]) -> Vec<bool> {
+        let members = crate::members::by_cluster(observations, clusters).unwrap_or_default();
+        members.par_iter().map(|cases| Fates::of_sample(observations, cases).ends_unseen).collect()
+    }
 }
 
 /// What becomes of the censored cases at each place.
@@ -80,13 +87,11 @@ impl Fates {
         let mut fates = Self::default();
         let mut going_on = 0.0;
         for censored in counts.censored.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let ((place, Censored { open, .. }), _) = censored[0];
+            let ((place, _), _) = censored[0];
             let first = counts.steps.partition_point(|(step, _)| step.place < place);
             let steps = counts.steps[first..].iter().take_while(|(step, _)| step.place == place);
             let sequels = hand_on(steps.filter(|(step, _)| step.to != Target::End), censored);
-            if !open {
-                going_on += sequels.iter().map(|sequel| sequel.expected).sum::<f64>();
-            }
+            going_on += sequels.iter().map(|sequel| sequel.expected).sum::<f64>();
             fates.places.insert(place, sequels);
         }
         if going_on > (1.0 - FEWEST_ENDED) * counts.cases() as f64 {
@@ -172,12 +177,15 @@ fn hand_on<'a>(
     steps: impl Iterator<Item = &'a (Step, u64)> + Clone,
     censored: &[((Place, Censored), u64)],
 ) -> Vec<Sequel> {
+    const NEAR_FACTOR: f64 = 4.0;
     let all_censored: f64 = censored.iter().map(|&(_, count)| count as f64).sum();
     let all_seen: f64 = steps.clone().map(|&(_, count)| count as f64).sum();
     let known_open = censored[0].0.1.open;
     // One very long wait, seen while few others could have been, must not reopen a whole log. So it
     // stands for a limited number of cases, as in truncated importance sampling (Ionides, 2008).
-    let most_a_step = if known_open { f64::MAX } else { all_censored.sqrt() };
+    // It also stands for no more cases than there are waits of about its length, or longer.
+    let mut shorter = steps.clone().peekable();
+    let mut as_long = all_seen;
 
     let mut silences = censored.iter().peekable();
     let mut at_risk = all_seen + all_censored;
@@ -189,6 +197,11 @@ fn hand_on<'a>(
             at_risk -= *count as f64;
             waiting += *count as f64;
         }
+        let near = step.wait.map(|bin| bin.saturating_sub(Waits::bin(NEAR_FACTOR)));
+        while let Some((_, count)) = shorter.next_if(|(own, _)| own.wait < near) {
+            as_long -= *count as f64;
+        }
+        let most_a_step = if known_open { f64::MAX } else { all_censored.sqrt().min(as_long) };
         let hazard = seen as f64 * at_risk.recip().min(most_a_step / waiting);
         let expected = hazard * waiting;
         at_risk -= seen as f64;

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use arrow_array::RecordBatch;
 use arrow_pyarrow::PyArrowType;
+use ethogram::classify::Origin;
 use ethogram::graph::BehaviorType;
 use ethogram::magic::Tally;
 use ethogram::output::{Staging, write_file};
@@ -32,14 +33,14 @@ pub(crate) struct Assigned {
 pub(crate) fn fit(
     py: Python,
     log: Py<Log>,
-    method: &str,
-    types: Option<usize>,
-    bandwidth: Option<f64>,
+    (method, types, bandwidth, pace): (String, Option<usize>, Option<f64>, bool),
     seed: u64,
     threads: Option<usize>,
 ) -> PyResult<(Py<Population>, Assigned)> {
     let fit = work::run(py, threads, |progress| {
-        let settings = Settings { method: Method::named(method, types, bandwidth)?, seed };
+        let method = Method::named(&method, types, bandwidth)?;
+        let settings =
+            Settings { method: if pace { method } else { method.without_timing() }, seed };
         Ok(ethogram::fit(&log.get().log.observations, &settings, progress)?)
     })?;
     let population = Py::new(py, Population(fit.population))?;
@@ -65,7 +66,12 @@ impl Population {
         py.detach(|| self.0.to_json())
     }
 
+    fn evidence(&self) -> String {
+        json(&Origin::of(&self.0).and_then(|origin| origin.evidence))
+    }
+
     fn types(&self, py: Python) -> String {
+        let stability = Origin::of(&self.0).map(|origin| origin.stability).unwrap_or_default();
         let actions = self.0.actions();
         let describe = |(kind, share): (&BehaviorType, f64)| {
             let edges = kind.model.graph().probabilities();
@@ -77,7 +83,7 @@ impl Population {
                 (decision.name.clone(), rules.collect::<Vec<_>>())
             });
             let (edges, decisions): (Vec<_>, Vec<_>) = (edges.collect(), decisions.collect());
-            json!({"name": kind.name, "share": share, "weight": kind.weight, "edges": edges, "decisions": decisions})
+            json!({"name": kind.name, "share": share, "weight": kind.weight, "stability": stability.get(&kind.name), "edges": edges, "decisions": decisions})
         };
         py.detach(|| {
             json(&self.0.types().iter().zip(self.0.shares()).map(describe).collect::<Vec<_>>())
@@ -172,6 +178,14 @@ impl Assigned {
         let (population, log) = self.parts();
         py.detach(|| {
             PyArrowType(tables::assignments(population, &log.observations, &self.assignments))
+        })
+    }
+
+    fn chances(&self, py: Python, threads: Option<usize>) -> PyResult<PyArrowType<RecordBatch>> {
+        let (population, log) = self.parts();
+        work::run(py, threads, |progress| {
+            let chances = ethogram::chances(population, &log.observations, progress)?;
+            Ok(PyArrowType(tables::chances(population, &log.observations, &chances)))
         })
     }
 

@@ -34,6 +34,20 @@ pub(crate) fn assignments(
     ])
 }
 
+pub(crate) fn chances(
+    population: &Population,
+    observations: &Observations,
+    chances: &[Vec<f64>],
+) -> RecordBatch {
+    let names = population.types().iter().map(|kind| format!("chance of {}", kind.name));
+    let names: Vec<String> = names.collect();
+    let column = |kind: usize| -> ArrayRef {
+        Arc::new(Float64Array::from_iter_values(chances.iter().map(|case| case[kind])))
+    };
+    let columns = names.iter().enumerate().map(|(kind, name)| (&**name, column(kind)));
+    table([("case", texts(observations.cases().map(|case| case.id)))].into_iter().chain(columns))
+}
+
 /// Simulated events, whose cases are numbered from 1.
 pub(crate) fn events(observations: &Observations) -> RecordBatch {
     let cases = || {

@@ -17,3 +17,4 @@ pub use drawing::{to_dot, to_svg};
 pub use ethogram_graph as graph;
 pub use page::MismatchedParts;
 pub use sentences::{InWords, wait_in_words};
+pub use words::stability_in_words;

@@ -96,3 +96,12 @@ pub(crate) fn percent(share: f64) -> String {
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count as f64), if count == 1 { "" } else { "s" })
 }
+
+/// What a type's stability, from 0 to 1, amounts to.
+pub fn stability_in_words(score: f64) -> &'static str {
+    match score {
+        0.8.. => "stable",
+        0.6.. => "fairly stable",
+        _ => "unstable",
+    }
+}

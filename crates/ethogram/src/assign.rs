@@ -4,7 +4,7 @@ use ethogram_classify::Classifier;
 use ethogram_graph::{
     Cancelled, Column, Levels, Observations, Population, Progress, Score, Status,
 };
-use ethogram_log::write_cases;
+use ethogram_log::{Reading, write_cases};
 use ethogram_magic::score_cases;
 use ethogram_report::Assignment;
 
@@ -45,12 +45,24 @@ pub fn assign(
         })?,
     };
     let mut warnings = mismatches(population, observations);
-    let looks_open = |&(case, own): &(usize, &Assignment)| {
-        own.open > 0.5 && matches!(observations.status(case), Status::Silent(_))
-    };
-    let open = cases.iter().enumerate().filter(looks_open).count();
+    let is_silent = |&case: &usize| matches!(observations.status(case), Status::Silent(_));
+    let mut silent = (0..cases.len()).filter(is_silent).peekable();
+    if silent.peek().is_some() {
+        warnings.extend(lone_last_time(observations));
+    }
+    let open = silent.map(|case| cases[case].open).sum::<f64>().round() as usize;
     warnings.extend((open > 0).then_some(Warning::OpenCases { open, cases: cases.len() }));
     Ok(Assignments { cases, warnings })
+}
+
+/// Each case's chance of every type, in the population's order. They come from the types' models, even
+/// where k-means, mean shift or a version 1 file places the cases.
+pub fn chances(
+    population: &Population,
+    observations: &Observations,
+    progress: Progress,
+) -> Result<Vec<Vec<f64>>, Error> {
+    Ok(score_cases(population, observations, progress, |_, score| score.posterior.clone())?)
 }
 
 pub(crate) fn by_models(
@@ -65,6 +77,20 @@ fn likeliest(score: &Score) -> Assignment {
     let type_id = score.likeliest();
     let probability = score.posterior[type_id.index()];
     Assignment { type_id, probability, surprise: score.surprise, open: score.open }
+}
+
+/// One mistyped date can put the log's last time so late that every other case looks long over.
+fn lone_last_time(observations: &Observations) -> Option<Warning> {
+    const FEWEST_EVENTS: usize = 200;
+    let times = observations.times().filter(|times| times.len() >= FEWEST_EVENTS)?;
+    let (first, last) = (*times.iter().min()?, *times.iter().max()?);
+    let middle = first.midpoint(last);
+    let later = times.iter().filter(|&&time| time > middle).count();
+    let is_lone =
+        observations.as_of() == Some(last) && (1..=(times.len() / 2000).max(1)).contains(&later);
+    let mut cases = observations.cases().filter(|_| is_lone);
+    let case = cases.find(|case| times[case.events.end - 1] == last)?;
+    Some(Warning::LoneLastTime { case: case.id.to_owned() })
 }
 
 fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
@@ -83,6 +109,13 @@ fn mismatches(population: &Population, observations: &Observations) -> Vec<Warni
         if let Some(value) = strange.filter(|_| !is_known("(other)")) {
             warnings.push(Warning::UnknownValue { input: name.into(), value: value.into() });
         }
+    }
+    let reading = |json: Option<&serde_json::Value>| Reading::from_json(json?).ok();
+    if let Some(column) = reading(population.reading()).and_then(|fitted| fitted.open)
+        && reading(observations.reading()).is_some_and(|own| own.open.is_none())
+        && (observations.times().is_none() || observations.status(0) != Status::Finished)
+    {
+        warnings.push(Warning::MissingOpenColumn(column));
     }
     warnings.extend(unknown_actions(population, observations.actions().names()));
     if population.provenance().placed_by.is_classifier() {
@@ -125,9 +158,28 @@ impl Assignments {
         observations: &Observations,
         out: impl Write,
     ) -> io::Result<()> {
+        self.write_csv_with(population, observations, &[], out)
+    }
+
+    /// The same, and then a column `chance of NAME` for each type, from [`chances`].
+    pub fn write_csv_with(
+        &self,
+        population: &Population,
+        observations: &Observations,
+        chances: &[Vec<f64>],
+        out: impl Write,
+    ) -> io::Result<()> {
         let invalid = |error| io::Error::new(io::ErrorKind::InvalidInput, error);
         self.check(population, observations).map_err(invalid)?;
-        let header = ["case", "type", "probability", "surprise", "open"];
+        let types = if chances.is_empty() { &[] } else { population.types() };
+        let fits =
+            chances.len() == self.cases.len() && chances.iter().all(|own| own.len() == types.len());
+        if !chances.is_empty() && !fits {
+            return Err(invalid(Error::ForeignAssignments));
+        }
+        let header = ["case", "type", "probability", "surprise", "open"].map(str::to_owned);
+        let header =
+            header.into_iter().chain(types.iter().map(|kind| format!("chance of {}", kind.name)));
         write_cases(observations, header, out, |case, csv| {
             let Assignment { type_id, probability, surprise, open } = self.cases[case];
             csv.text(observations.case(case).id)?;
@@ -135,6 +187,9 @@ impl Assignments {
             csv.number(probability)?;
             csv.number(surprise)?;
             csv.number(open)?;
+            for &chance in chances.get(case).into_iter().flatten() {
+                csv.number(chance)?;
+            }
             csv.end_row()
         })
     }

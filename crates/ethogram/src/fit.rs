@@ -1,6 +1,6 @@
-use ethogram_classify::{Evidence, Settings, View, classify, number_by_size};
+use ethogram_classify::{Evidence, Settings, classify, number_by_size, stability};
 use ethogram_graph::{Observations, Population, Progress};
-use ethogram_magic::build_population;
+use ethogram_magic::{OpenCases, build_population};
 
 use crate::{Assignments, Error, Warning, assign, names};
 
@@ -12,9 +12,9 @@ pub struct Fit {
     pub population: Population,
     /// The type of each case, exactly as [`assign`] gives it.
     pub assignments: Assignments,
-    /// How the mixture compared the observations; `None` for the other methods.
-    pub view: Option<View>,
-    /// Why there are this many types, if the number was not given.
+    /// For each type, how well it comes back in other samples of the log, from 0 to 1.
+    pub stability: Vec<f64>,
+    /// What speaks for the types, if the mixture found them or chose their number.
     pub evidence: Option<Evidence>,
     /// The bandwidth that mean shift used.
     pub bandwidth: Option<f64>,
@@ -60,17 +60,33 @@ pub fn fit(
         })?;
         assignments = assign(&population, observations, progress)?;
     }
-    let names = names::distinguishing(&population);
+    let (names, stability) = rayon::join(
+        || names::of(&population, observations, &assignments),
+        || stability(observations, &assignments.clusters(), settings, progress),
+    );
+    let stability = stability?;
+    tracing::debug!("named the types and measured their stability");
     let population = population.edited(|types| {
-        for (kind, name) in types.iter_mut().zip(names) {
-            kind.name = name;
+        for (kind, name) in types.iter_mut().zip(&names) {
+            kind.name.clone_from(&name.text);
         }
     })?;
+    found.origin.types = names.len();
+    found.origin.stability =
+        names.into_iter().map(|name| name.text).zip(stability.clone()).collect();
+    let population = found.origin.record_in(population);
 
     let count = population.types().len();
     let mut warnings = assignments.warnings.clone();
     if found.ends_unseen {
-        warnings = vec![Warning::EndsUnseen];
+        warnings.retain(|warning| !matches!(warning, Warning::OpenCases { .. }));
+        warnings.push(Warning::EndsUnseen { of_type: None });
+    } else {
+        let unseen = OpenCases::ends_unseen_in(observations, &assignments.clusters());
+        let types = population.types().iter().zip(unseen).filter(|&(_, unseen)| unseen);
+        warnings.extend(
+            types.map(|(kind, _)| Warning::EndsUnseen { of_type: Some(kind.name.clone()) }),
+        );
     }
     if let Some(asked) = settings.method.types().filter(|&asked| asked > count) {
         warnings.push(Warning::FewerTypes { asked, found: count });
@@ -81,6 +97,6 @@ pub fn fit(
     {
         warnings.push(Warning::OnePeak { bandwidth });
     }
-    let (view, evidence) = (found.origin.view, found.origin.evidence);
-    Ok(Fit { population, assignments, view, evidence, bandwidth: found.bandwidth, warnings })
+    let evidence = found.origin.evidence;
+    Ok(Fit { population, assignments, stability, evidence, bandwidth: found.bandwidth, warnings })
 }

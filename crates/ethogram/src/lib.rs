@@ -17,7 +17,7 @@ mod report;
 mod vectors;
 mod warning;
 
-pub use assign::{Assignments, assign};
+pub use assign::{Assignments, assign, chances};
 pub use check::{Check, check};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
@@ -30,7 +30,7 @@ pub use ethogram_magic as magic;
 pub use ethogram_puzzle as puzzle;
 pub use ethogram_report::{
     Assignment, Attribute, AttributeRow, Difference, InWords, Interval, LabelScore, Overview,
-    TypeOverview, to_dot, to_svg, wait_in_words,
+    TypeOverview, stability_in_words, to_dot, to_svg, wait_in_words,
 };
 pub use ethogram_synth as synth;
 pub use fit::{Fit, fit};

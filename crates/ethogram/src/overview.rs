@@ -2,10 +2,11 @@ use ethogram_classify::{accuracy, adjusted_mutual_information};
 use ethogram_graph::{ActionId, Graph, Observations, Population, Source, Target, transitions};
 use ethogram_magic::{cluster_graphs, observation_graph};
 use ethogram_report::{
-    Assignment, Contrasts, Difference, Interval, LabelScore, Overview, TypeOverview,
+    Assignment, Contrast, Contrasts, Difference, Interval, LabelScore, Overview, TypeOverview,
 };
 use rayon::prelude::*;
 
+use crate::names::{self, Name};
 use crate::{Assignments, assign, attributes};
 
 /// Describes each type by the cases that were assigned to it. Assignments that cannot be of these
@@ -26,10 +27,15 @@ pub fn overview(
     let mut graphs = cluster_graphs(observations, &clusters).expect("the assignments fit");
     graphs.resize(count, Graph::default());
     let whole = Graph::merge(&graphs);
-    let members = members(observations, &assignments.cases, count);
+    let (members, names) = rayon::join(
+        || members(observations, &assignments.cases, count),
+        || names::of(population, observations, assignments),
+    );
     let describe = |(kind, members): (usize, Vec<Member>)| {
         let contrasts = Contrasts { own: &graphs[kind], whole: &whole };
-        describe(&population.types()[kind].name, members, contrasts, observations)
+        let name = &population.types()[kind].name;
+        let stated = names.get(kind).filter(|found| found.text == *name);
+        describe(name, stated, members, contrasts, observations)
     };
     let attributes = observations.attributes().iter();
     let labels = observations.labels().filter(|labels| labels.values().len() > 1);
@@ -75,8 +81,10 @@ fn members<'a>(
     members
 }
 
+/// `stated` is what the name says of the cases, if it is one that a fit gives.
 fn describe(
     name: &str,
+    stated: Option<&Name>,
     members: Vec<Member>,
     contrasts: Contrasts,
     observations: &Observations,
@@ -102,13 +110,15 @@ fn describe(
             |actions: &[ActionId]| transitions(actions).filter(|&own| own == mark.what).count();
         difference(mark.what, mark.outside, &count)
     });
-    let favored = crate::names::clear_actions(contrasts).take(2);
+    let favored = clear_actions(contrasts).take(2);
     let actions = favored.chain(contrasts.lacking().into_iter().take(1)).filter_map(|mark| {
         let count = |actions: &[ActionId]| actions.iter().filter(|&&own| own == mark.what).count();
         difference((Source::Start, mark.what.into()), mark.outside, &count)
     });
     let (actions, differences) = (actions.collect(), steps.collect());
-    let examples = typical(members, contrasts.own);
+    let examples = typical(members, contrasts.own, |case| {
+        stated.is_none_or(|name| name.is_true_of(observations, case))
+    });
     let typical = examples.first().map(|&case| observations.case(case));
     let typical_actions = typical.iter().flat_map(|case| case.actions);
     TypeOverview {
@@ -124,8 +134,21 @@ fn describe(
     }
 }
 
-/// Among the finished cases of middle length, the two whose transitions overlap the type's the most.
-fn typical(mut members: Vec<Member>, graph: &Graph) -> Vec<usize> {
+/// The actions that tell about as much as the best transition does.
+fn clear_actions(contrasts: Contrasts) -> impl Iterator<Item = Contrast<ActionId>> + use<> {
+    let least = 0.5 * contrasts.transitions().first().map_or(0.0, |best| best.strength);
+    let is_clear =
+        move |mark: &Contrast<_>| mark.strength >= least && mark.inside >= 1.5 * mark.outside;
+    contrasts.actions().into_iter().filter(is_clear)
+}
+
+/// Among the finished cases of middle length that show the type's name, the two whose transitions
+/// overlap the type's the most.
+fn typical(
+    mut members: Vec<Member>,
+    graph: &Graph,
+    shows_name: impl Fn(usize) -> bool,
+) -> Vec<usize> {
     const MOST_TRIED: usize = 200;
     members.retain(|member| member.example.is_some());
     members.sort_unstable_by_key(|member| member.actions.len());
@@ -139,14 +162,27 @@ fn typical(mut members: Vec<Member>, graph: &Graph) -> Vec<usize> {
         reached.map_or(0, |member| member.actions.len())
     };
     let middle = length_at(0.4)..=length_at(0.6);
-    members.retain(|member| middle.contains(&member.actions.len()));
-    members.sort_unstable_by_key(|member| (std::cmp::Reverse(member.cases), member.actions));
+    let off_middle = |member: &Member| {
+        let length = member.actions.len();
+        length.abs_diff(length.clamp(*middle.start(), *middle.end()))
+    };
+    let mut shown = Vec::new();
+    members.sort_by_key(off_middle);
+    // Other lengths are tried only while no case shows the name.
+    for alike in members.chunk_by_mut(|a, b| off_middle(a) == off_middle(b)) {
+        alike.sort_unstable_by_key(|member| (std::cmp::Reverse(member.cases), member.actions));
+        let showing = alike.iter().filter(|member| member.example.is_some_and(&shows_name));
+        shown.extend(showing.take(MOST_TRIED).copied());
+        if !shown.is_empty() {
+            break;
+        }
+    }
     let overlap = |member: &Member| {
         let own = observation_graph(member.actions);
         let shared = own.edges().iter().map(|e| (e.weight * graph.weight(e.from, e.to)).sqrt());
         (shared.sum::<f64>() / ((member.actions.len() + 1) as f64).sqrt(), member.example)
     };
-    let mut tried: Vec<_> = members.iter().take(MOST_TRIED).map(overlap).collect();
+    let mut tried: Vec<_> = shown.iter().map(overlap).collect();
     tried.sort_by(|a, b| b.0.total_cmp(&a.0));
     tried.into_iter().take(2).filter_map(|(_, example)| example).collect()
 }

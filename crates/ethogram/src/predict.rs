@@ -1,6 +1,8 @@
 use std::collections::BTreeSet;
 
 use ethogram_graph::{Population, Scorer};
+use ethogram_log::Reading;
+use foldhash::HashMap;
 use serde::Serialize;
 
 use crate::Warning;
@@ -47,7 +49,14 @@ pub struct LikelyAction<'a> {
 /// ```
 pub fn predict<'a>(population: &'a Population, so_far: &[impl AsRef<str>]) -> Prediction<'a> {
     let actions = population.actions();
-    let names = || so_far.iter().map(|name| name.as_ref().trim());
+    let reading = population.reading().and_then(|json| Reading::from_json(json).ok());
+    let spellings = actions.names().filter(|_| reading.as_ref().is_some_and(|own| own.ignore_case));
+    let spellings: HashMap<String, &str> =
+        spellings.map(|name| (name.to_lowercase(), name)).collect();
+    let names = || {
+        let names = so_far.iter().map(|name| name.as_ref().trim());
+        names.map(|name| spellings.get(&name.to_lowercase()).copied().unwrap_or(name))
+    };
     let mut warnings = Vec::new();
     warnings.extend((!population.input_names().is_empty()).then_some(Warning::InputsUnknown));
     warnings.extend(unknown_actions(population, names().collect::<BTreeSet<_>>().into_iter()));

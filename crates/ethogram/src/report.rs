@@ -1,5 +1,5 @@
-use ethogram_classify::{Method, Origin, View, magic_map, stability};
-use ethogram_graph::{Observations, Population, Progress};
+use ethogram_classify::{Method, Origin, magic_map, stability};
+use ethogram_graph::{BehaviorType, Observations, Population, Progress};
 use ethogram_log::{Log, Summary};
 use ethogram_report::{Comparison, Report};
 
@@ -18,7 +18,9 @@ pub fn report(
     assignments.check(population, observations)?;
     let origin = Origin::of(population).filter(|origin| origin.types == population.types().len());
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
-    let view = origin.as_ref().and_then(|origin| origin.view);
+    let stored = origin.as_ref().filter(|_| was_fitted_to(population, observations));
+    let stored = |kind: &BehaviorType| stored?.stability.get(&kind.name).copied();
+    let stored: Option<Vec<f64>> = population.types().iter().map(stored).collect();
     let ((overview, map), (stability, check)) = rayon::join(
         || {
             (
@@ -27,8 +29,8 @@ pub fn report(
             )
         },
         || {
-            let stability =
-                || stability(observations, &assignments.clusters(), &settings, view, progress);
+            let measure = || stability(observations, &assignments.clusters(), &settings, progress);
+            let stability = || stored.map_or_else(measure, Ok);
             rayon::join(stability, || {
                 match check(population, observations, settings.seed, progress) {
                     Err(Error::TooFewCases) => Ok(None),
@@ -70,14 +72,18 @@ pub fn report(
     report.to_html().map_err(|_| Error::ForeignAssignments)
 }
 
+fn was_fitted_to(population: &Population, observations: &Observations) -> bool {
+    population.types().iter().map(|kind| kind.weight).sum::<f64>()
+        == observations.case_count() as f64
+}
+
 fn notices(
     population: &Population,
     observations: &Observations,
     assignments: &Assignments,
 ) -> Vec<String> {
     let mut notices = Vec::new();
-    let counted: f64 = population.types().iter().map(|kind| kind.weight).sum();
-    if counted != observations.case_count() as f64 {
+    if !was_fitted_to(population, observations) {
         notices.push("The types were found in another log, or their weights were edited. The graphs and the evidence for their number are the model's; all else is from this log.".into());
     }
     let open = assignments.warnings.iter().filter(|own| matches!(own, Warning::OpenCases { .. }));
@@ -98,29 +104,32 @@ fn notices(
 }
 
 fn why(origin: Option<&Origin>) -> String {
-    let Some(Origin { settings, view, evidence, .. }) = origin else {
+    let Some(Origin { settings, evidence, types, .. }) = origin else {
         return "The model file does not say how these types were found.".into();
     };
-    let method = match (settings.method, view) {
-        (Method::MeanShift { .. }, _) => {
+    let method = match settings.method {
+        Method::MeanShift { .. } => {
             return "Each type is a peak in the density of the cases' MAGIC CLASS vectors.".into();
         }
-        (_, Some(View::Chain)) => {
-            "Within each type, one chain describes the cases well enough, so they were compared by their transitions."
-        }
-        (_, Some(View::Profile)) => {
-            "Cases differ within a type or remember what they did, so they were compared by how often they take each action and transition."
-        }
-        (_, None) => "Cases were grouped by k-means on their MAGIC CLASS vectors.",
+        Method::KMeans { .. } => "Cases were grouped by k-means on their MAGIC CLASS vectors.",
+        _ => "Cases were grouped by how well the other cases of a type predict them.",
     };
-    let number = match evidence {
-        None => "The number of types was given.",
-        Some(evidence) if evidence.finer_splits => {
-            "More types have a little more evidence, but each adds too little to be worth reading. --types asks for such finer splits."
-        }
-        Some(_) => "Types were added while the evidence rose.",
+    let evidence = evidence.clone().unwrap_or_default();
+    let number = if settings.method.types().is_some() {
+        "The number of types was given."
+    } else if evidence.capped {
+        "The search stopped at the most types that it chooses by itself. --types asks for more."
+    } else if evidence.finer_splits {
+        "More types have a little more evidence, but each adds too little to be worth reading. --types asks for such finer splits."
+    } else {
+        "Types were added while the evidence rose."
     };
-    format!("{method} {number}")
+    let shape = match evidence.distinct.filter(|_| *types > 1) {
+        Some(true) => " They are distinct groups.",
+        Some(false) => " They are cuts through a gradient, with no clear gap between some of them.",
+        None => "",
+    };
+    format!("{method} {number}{shape}")
 }
 
 fn comparisons(check: Check) -> Vec<Comparison> {

@@ -32,7 +32,17 @@ pub enum Warning {
         cases: usize,
     },
     /// So few cases were seen to end that the log cannot tell how long one runs.
-    EndsUnseen,
+    EndsUnseen {
+        /// The one type that it is true of, or `None` for the whole log.
+        of_type: Option<String>,
+    },
+    /// The log's last time stands far after nearly all others, so no case can look open.
+    LoneLastTime {
+        /// The case that has it.
+        case: String,
+    },
+    /// The fitted log said in this column which cases were open, and this log does not.
+    MissingOpenColumn(String),
     /// Not as many types could be told apart as were asked for.
     FewerTypes {
         /// The number asked for.
@@ -75,8 +85,18 @@ impl fmt::Display for Warning {
                 "{open} of the {cases} cases {} open: still running when the log was exported",
                 if *open == 1 { "looks" } else { "look" }
             ),
-            Self::EndsUnseen => out.write_str(
-                "nearly all cases run up to the log's last time, which cannot tell how long they would go on; the models end them there",
+            Self::EndsUnseen { of_type } => write!(
+                out,
+                "nearly all cases{} are still running when the log stops, so it cannot tell how long they would go on; the models end them there",
+                of_type.as_ref().map_or(String::new(), |name| format!(" of the type {name:?}"))
+            ),
+            Self::LoneLastTime { case } => write!(
+                out,
+                "the log's last time, in case {case:?}, is far later than the rest, so all other cases count as long over; correct it if it is a slip"
+            ),
+            Self::MissingOpenColumn(column) => write!(
+                out,
+                "the fitted log's column {column:?} said which cases were open, but here it is missing or has other values"
             ),
             Self::FewerTypes { asked, found } => {
                 write!(out, "of the {asked} types asked for, only {found} could be told apart")

@@ -113,7 +113,7 @@ impl Mixture {
             ((f64::from(total) / sums[group as usize]) as f32 * strength).max(1e-20)
         };
         let pseudo: Vec<f32> = groups.iter().zip(&totals).map(pseudo).collect();
-        let (mut logs, _) = log_shares(counts, &pseudo, &groups, sums.len());
+        let mut logs = log_shares(counts, &pseudo, &groups, sums.len());
 
         // A profile counts each event in two transitions, and half as an action.
         let times_counted = if chain { 1.0 } else { 2.5 };

@@ -19,8 +19,6 @@ pub(crate) struct Part {
     pub(crate) rows: Sparse,
     /// For each feature here, its number in the whole.
     pub(crate) feature_ids: Vec<u32>,
-    /// For each row here, its number in the whole.
-    pub(crate) row_ids: Vec<usize>,
 }
 
 /// Adds up one row's values by feature, in time that does not depend on the number of features.
@@ -80,10 +78,6 @@ impl Sparse {
         self.weights.len()
     }
 
-    pub(crate) fn entry_count(&self) -> usize {
-        self.entries.len()
-    }
-
     #[inline]
     pub(crate) fn row(&self, index: usize) -> &[(u32, f32)] {
         &self.entries[self.offsets[index]..self.offsets[index + 1]]
@@ -97,6 +91,16 @@ impl Sparse {
         (0..self.len())
             .map(|row| self.row(row).iter().map(|(_, value)| value * value).sum())
             .collect()
+    }
+
+    /// Scales each row to length 1.
+    pub(crate) fn normalize_rows(&mut self) {
+        for (index, squared) in self.squared_norms().into_iter().enumerate() {
+            let scale = squared.max(f32::MIN_POSITIVE).sqrt().recip();
+            for (_, value) in self.row_mut(index) {
+                *value *= scale;
+            }
+        }
     }
 
     /// A row with its zeros.
@@ -145,7 +149,7 @@ impl Sparse {
     pub(crate) fn part(&self, chosen: impl IntoIterator<Item = (usize, f32)>) -> Part {
         let mut rows =
             Self { features: 0, weights: Vec::new(), offsets: vec![0], entries: Vec::new() };
-        let (mut feature_ids, mut row_ids) = (Vec::new(), Vec::new());
+        let mut feature_ids = Vec::new();
         let mut local = vec![u32::MAX; self.features];
         let mut chosen: Vec<_> = chosen.into_iter().filter(|&(_, weight)| weight > 0.0).collect();
         // With rows in order of length, the processor can predict where each loop over one ends.
@@ -161,10 +165,9 @@ impl Sparse {
             }
             rows.offsets.push(rows.entries.len());
             rows.weights.push(weight);
-            row_ids.push(row);
         }
         rows.features = feature_ids.len();
-        Part { rows, feature_ids, row_ids }
+        Part { rows, feature_ids }
     }
 
     /// All rows if there are at most `most`. Otherwise about that many of the observations that

@@ -11,8 +11,6 @@ use super::{LANES, Sparse, Table, first_max};
 pub(crate) enum Rule<'a> {
     /// All of it to the highest score.
     Hard,
-    /// The scores are log probabilities, and the membership is the posterior.
-    Soft,
     /// `exp(score + offset)` for each cluster on its own, with an offset for each row.
     Kernel(&'a [f32]),
 }
@@ -23,7 +21,7 @@ pub(crate) struct Sums {
     pub(crate) features: Table,
     /// The weight in each cluster.
     pub(crate) mass: Vec<f64>,
-    /// The weighted sum of each row's highest score, or under `Soft` of its log-likelihood.
+    /// The weighted sum of each row's highest score.
     pub(crate) objective: f64,
 }
 
@@ -56,6 +54,58 @@ pub(crate) fn winners(rows: &Sparse, table: &Table, bias: &[f32]) -> Vec<Winner>
     let (level, bias) = (Level::new(), padded(bias));
     let shard = |range| dispatch!(level, simd => winners_shard(simd, rows, range, table, &bias));
     rows.shards().into_par_iter().flat_map_iter(shard).collect()
+}
+
+/// For each row of log-likelihoods, the clusters' posterior. Also the mean log-likelihood of the mixture.
+pub(crate) fn posteriors(scores: &Table, priors: &[f32]) -> (Table, f64) {
+    dispatch!(Level::new(), simd => vector_posteriors(simd, scores, &padded(priors)))
+}
+
+#[inline(always)]
+fn vector_posteriors<S: Simd>(simd: S, scores: &Table, priors: &[Lanes]) -> (Table, f64) {
+    let mut shares = Table::zeros(scores.features(), scores.clusters());
+    let mut own = priors.to_vec();
+    let mut sum = 0.0;
+    for row in 0..scores.features() {
+        let mut top = f32::MIN;
+        for (group, (own, &prior)) in own.iter_mut().zip(priors).enumerate() {
+            let score =
+                f32x8::simd_from(simd, scores.group(group)[row]) + f32x8::simd_from(simd, prior);
+            (*own, top) = (score.to_array(), top.max(score.reduce_max()));
+        }
+        let total = exponentiate(simd, &mut own, -top);
+        sum += f64::from(top) + f64::from(total.ln());
+        for (group, &own) in own.iter().enumerate() {
+            shares.group_mut(group)[row] = (f32x8::simd_from(simd, own) / total).to_array();
+        }
+    }
+    (shares, sum / scores.features() as f64)
+}
+
+/// The rows times their transpose, times a vector in each lane.
+pub(crate) fn gram_product(rows: &Sparse, vectors: &[Lanes]) -> Vec<Lanes> {
+    dispatch!(Level::new(), simd => vector_gram_product(simd, rows, vectors))
+}
+
+#[inline(always)]
+fn vector_gram_product<S: Simd>(simd: S, rows: &Sparse, vectors: &[Lanes]) -> Vec<Lanes> {
+    let mut sums = Table::zeros(rows.features, LANES);
+    for (row, &lanes) in vectors.iter().enumerate() {
+        add_row(simd, rows.row(row), f32x8::simd_from(simd, lanes), sums.group_mut(0));
+    }
+    let mut product = vec![[0.0; LANES]; rows.len()];
+    for (row, lanes) in product.iter_mut().enumerate() {
+        score_row(simd, rows.row(row), &sums, &[[0.0; LANES]], std::slice::from_mut(lanes));
+    }
+    product
+}
+
+#[inline(always)]
+fn add_row<S: Simd>(simd: S, entries: &[(u32, f32)], share: f32x8<S>, cells: &mut [Lanes]) {
+    for &(feature, value) in entries {
+        let cell = &mut cells[feature as usize];
+        *cell = share.mul_add(value, f32x8::simd_from(simd, *cell)).to_array();
+    }
 }
 
 /// Lanes past the last cluster can never win.
@@ -98,10 +148,9 @@ fn sweep_shard<S: Simd>(
 ) -> Sums {
     let mut features = Table::zeros(table.features(), table.clusters());
     let (mut mass, mut objective) = (vec![[0.0f64; LANES]; bias.len()], 0.0);
-    let (mut scores, first) = (bias.to_vec(), range.start);
-    let mut totals = vec![1.0; range.len().next_multiple_of(LANES)];
-    for row in range.clone() {
-        let (entries, mut weight) = (rows.row(row), rows.weights[row]);
+    let mut scores = bias.to_vec();
+    for row in range {
+        let (entries, weight) = (rows.row(row), rows.weights[row]);
         let top = score_row(simd, entries, table, bias, &mut scores);
         objective += f64::from(weight) * f64::from(top);
         match rule {
@@ -109,11 +158,6 @@ fn sweep_shard<S: Simd>(
                 let best = first_max(scores.as_flattened());
                 scores.fill([0.0; LANES]);
                 scores.as_flattened_mut()[best] = 1.0;
-            }
-            Rule::Soft => {
-                let total = exponentiate(simd, &mut scores, -top);
-                totals[row - first] = total;
-                weight /= total;
             }
             Rule::Kernel(offsets) => _ = exponentiate(simd, &mut scores, offsets[row]),
         }
@@ -126,17 +170,8 @@ fn sweep_shard<S: Simd>(
             for (sum, more) in mass[group].iter_mut().zip(share.to_array()) {
                 *sum += f64::from(more);
             }
-            let cells = features.group_mut(group);
-            for &(feature, value) in entries {
-                let cell = &mut cells[feature as usize];
-                *cell = share.mul_add(value, f32x8::simd_from(simd, *cell)).to_array();
-            }
+            add_row(simd, entries, share, features.group_mut(group));
         }
-    }
-    for (totals, weights) in totals.as_chunks().0.iter().zip(rows.weights[range].chunks(LANES)) {
-        let logs = super::logs::ln(f32x8::simd_from(simd, *totals)).to_array();
-        objective +=
-            weights.iter().zip(logs).map(|(weight, log)| f64::from(weight * log)).sum::<f64>();
     }
     Sums { features, mass: mass.as_flattened()[..table.clusters()].to_vec(), objective }
 }
@@ -221,14 +256,14 @@ mod tests {
             for ((row, &weight), winner) in dense.iter().zip(&rows.weights).zip(winners(&rows, &table, &bias)) {
                 let score = |k: usize| f64::from(bias[k]) + table.column(k).zip(row).map(|(a, b)| f64::from(a * b)).sum::<f64>();
                 let total: f64 = (0..clusters).map(|k| score(k).exp()).sum();
-                objective += f64::from(weight) * total.ln();
-                (0..clusters).for_each(|k| first_feature[k] += f64::from(weight * row[0]) * score(k).exp() / total);
+                objective += f64::from(weight * winner.score);
+                (0..clusters).for_each(|k| first_feature[k] += f64::from(weight * row[0]) * (score(k) - 40.0).exp());
                 prop_assert!((0..clusters).all(|k| score(k) <= score(winner.cluster as usize) + 1e-4));
                 prop_assert!((f64::from(winner.probability) - score(winner.cluster as usize).exp() / total).abs() < 1e-4);
             }
-            let sums = sweep(&rows, &table, &bias, Rule::Soft);
+            let sums = sweep(&rows, &table, &bias, Rule::Kernel(&[-40.0; 30]));
             prop_assert!((sums.objective - objective).abs() < 1e-5 * objective);
-            prop_assert!((0..clusters).all(|k| (f64::from(sums.features.get(0, k)) - first_feature[k]).abs() < 1e-3));
+            prop_assert!((0..clusters).all(|k| (f64::from(sums.features.get(0, k)) - first_feature[k]).abs() < 1e-3 * (1.0 + first_feature[k])));
         }
     }
 }

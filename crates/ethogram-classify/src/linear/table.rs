@@ -1,7 +1,7 @@
 /// Clusters are handled this many at a time, as one vector instruction.
 pub(crate) const LANES: usize = 8;
 
-pub(super) type Lanes = [f32; LANES];
+pub(crate) type Lanes = [f32; LANES];
 
 /// A number for each feature and cluster. Each group of [`LANES`] clusters is contiguous.
 #[derive(Clone, Debug, PartialEq)]
@@ -27,6 +27,24 @@ impl Table {
             table.column_mut(cluster).zip(column(cluster)).for_each(|(cell, value)| *cell = value);
         }
         table
+    }
+
+    /// A row for each label, with a 1 in that label's column.
+    pub(crate) fn one_hot(labels: &[u32]) -> Self {
+        let clusters = labels.iter().max().map_or(0, |&last| last as usize + 1);
+        let mut table = Self::zeros(labels.len(), clusters);
+        for (row, &label) in labels.iter().enumerate() {
+            table.set(row, label as usize, 1.0);
+        }
+        table
+    }
+
+    pub(crate) fn groups(&self) -> usize {
+        self.clusters.div_ceil(LANES)
+    }
+
+    pub(crate) fn row(&self, feature: usize) -> impl Iterator<Item = f32> {
+        (0..self.groups()).flat_map(move |group| self.group(group)[feature]).take(self.clusters)
     }
 
     pub(crate) fn features(&self) -> usize {
@@ -63,15 +81,6 @@ impl Table {
 
     pub(crate) fn set(&mut self, feature: usize, cluster: usize, value: f32) {
         self.group_mut(cluster / LANES)[feature][cluster % LANES] = value;
-    }
-
-    /// The sum of the products of two tables' cells.
-    pub(crate) fn dot(&self, other: &Self) -> f64 {
-        let mut sums = [0.0; LANES];
-        for (a, b) in self.cells.iter().zip(&other.cells) {
-            (0..LANES).for_each(|lane| sums[lane] += f64::from(a[lane] * b[lane]));
-        }
-        sums.iter().sum()
     }
 
     /// The same clusters over `features` features, where this table's feature `i` is `ids[i]`.

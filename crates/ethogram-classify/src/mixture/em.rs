@@ -1,235 +1,151 @@
-//! Expectation-maximization for a mixture of multinomials, in groups of features.
+//! Expectation-maximization, and what can be read from its result.
 
 use ethogram_graph::{Cancelled, Progress};
 use rand::Rng;
 
-use super::View;
-use crate::kmeans::plus_plus;
-use crate::linear::{Part, Rule, Sparse, Sums, Table, Winner, log_shares, sweep, winners};
+use super::chances::{Counts, Strengths};
+use super::gap::{Spread, has_gap};
+use super::steps::Steps;
+use crate::linear::{Table, drawn, first_max, posteriors, stream};
 
-/// What each type has been seen to do, in expected counts.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Counts {
-    pub(crate) features: Table,
-    /// The number of cases in each type.
-    pub(crate) cases: Vec<f64>,
+/// How EM is run.
+#[derive(Clone, Copy)]
+pub(super) struct Run {
+    most_iterations: usize,
+    /// It stops once a case gains fewer nats than this.
+    tolerance: f64,
+    /// Whether each type is a plain chain, which ignores the detail.
+    plain: bool,
 }
 
-impl Counts {
-    pub(crate) fn types(&self) -> usize {
-        self.cases.len()
-    }
+impl Run {
+    /// To the end, with a plain chain for each type.
+    pub(super) const PLAIN: Self = Self { most_iterations: 100, tolerance: 2e-4, plain: true };
 
-    /// The same counts in the feature space that `ids` point into.
-    pub(super) fn spread(&self, ids: &[u32], features: usize) -> Self {
-        Self { features: self.features.spread(ids, features), cases: self.cases.clone() }
-    }
-
-    /// The listed types of several counts, side by side.
-    pub(super) fn joined(types: &[(&Counts, usize)]) -> Self {
-        let column = |index: usize| types[index].0.features.column(types[index].1);
-        let features = Table::from_columns(types[0].0.features.features(), types.len(), column);
-        Self { features, cases: types.iter().map(|(counts, kind)| counts.cases[*kind]).collect() }
+    pub(super) fn at_most(most_iterations: usize) -> Self {
+        Self { most_iterations, tolerance: 5e-3, plain: false }
     }
 }
 
-/// What all types are expected to look like before their own counts are seen: the whole log.
+/// A mixture of chains, as the shares of the cases in its types.
 #[derive(Clone, Debug)]
-pub(crate) struct Prior {
-    pub(super) view: View,
-    pub(super) groups: Vec<u32>,
-    pub(super) group_count: usize,
-    /// Each feature's share of its group in the whole log.
-    pub(super) shares: Vec<f32>,
-    pub(super) totals: Vec<f32>,
-}
-
-/// Scores a row for each type as `bias + row · logs`.
-pub(crate) struct Scores {
-    pub(crate) logs: Table,
-    pub(crate) bias: Vec<f32>,
-    log_prior: f64,
-}
-
-impl Prior {
-    pub(crate) fn new(view: View, mut groups: Vec<u32>, totals: Vec<f32>) -> Self {
-        let mut distinct = groups.clone();
-        distinct.sort_unstable();
-        distinct.dedup();
-        groups
-            .iter_mut()
-            .for_each(|group| *group = distinct.partition_point(|other| other < group) as u32);
-        let mut sums = vec![0.0; distinct.len()];
-        groups
-            .iter()
-            .zip(&totals)
-            .for_each(|(&group, &total)| sums[group as usize] += f64::from(total));
-        let share = |(&group, &total): (&u32, &f32)| {
-            if total > 0.0 { (f64::from(total) / sums[group as usize]) as f32 } else { 0.0 }
-        };
-        let shares = groups.iter().zip(&totals).map(share).collect();
-        Self { view, groups, group_count: distinct.len(), shares, totals }
-    }
-
-    /// The most probable parameters, given the counts.
-    pub(crate) fn scores(&self, counts: &Counts) -> Scores {
-        // A chain's rows are each worth a few steps of the log. A profile is 1% the log's own, since
-        // however many cases a type has, some individual will stray from it.
-        let strength = match self.view {
-            View::Chain => 4.0,
-            View::Profile => 0.01 * self.totals.iter().sum::<f32>() / counts.types() as f32,
-        };
-        let pseudo: Vec<f32> =
-            self.shares.iter().map(|share| (share * strength).max(1e-20)).collect();
-        let (mut logs, log_prior) =
-            log_shares(&counts.features, &pseudo, &self.groups, self.group_count);
-        // What nobody did speaks for no type.
-        for (feature, _) in self.totals.iter().enumerate().filter(|&(_, &total)| total == 0.0) {
-            (0..counts.types()).for_each(|kind| logs.set(feature, kind, 0.0));
-        }
-        let cases = counts.cases.iter().sum::<f64>() + counts.types() as f64;
-        let bias: Vec<f32> =
-            counts.cases.iter().map(|own| ((own + 1.0) / cases).ln() as f32).collect();
-        Scores { logs, log_prior: log_prior + f64::from(bias.iter().sum::<f32>()), bias }
-    }
-}
-
-/// Rows to fit a mixture to.
-pub(super) struct Data<'a> {
-    pub(super) rows: Sparse,
-    pub(super) prior: Prior,
-    pub(super) cases: f64,
-    progress: Progress<'a>,
-}
-
-/// A mixture after an E step.
-#[derive(Clone)]
 pub(super) struct Fit {
-    pub(super) counts: Counts,
-    /// The log posterior of the parameters that gave the counts, up to a constant.
-    pub(super) objective: f64,
-    /// The uncertainty left in the memberships, in nats.
-    pub(super) entropy: f64,
+    pub(super) membership: Table,
+    /// The log-likelihood of each case in each type.
+    scores: Table,
+    strengths: Strengths,
+    /// In nats a case.
+    pub(super) likelihood: f64,
 }
 
-impl<'a> Data<'a> {
-    pub(super) fn new(rows: Sparse, view: View, groups: Vec<u32>, progress: Progress<'a>) -> Self {
-        let whole = sweep(&rows, &Table::zeros(rows.features, 1), &[0.0], Rule::Hard);
-        let prior = Prior::new(view, groups, whole.features.column(0).collect());
-        Self { rows, prior, cases: whole.mass[0], progress }
+impl Fit {
+    pub(super) fn single(steps: &Steps, progress: Progress) -> Result<Self, Cancelled> {
+        Self::from_labels(steps, &vec![0; steps.len()], Run::at_most(1), progress)
     }
 
-    /// Some of the rows as data of their own, and the feature here behind each of theirs.
-    pub(super) fn part(&self, part: Part) -> (Self, Vec<u32>) {
-        let groups = part.feature_ids.iter().map(|&id| self.prior.groups[id as usize]).collect();
-        (Self::new(part.rows, self.prior.view, groups, self.progress), part.feature_ids)
+    pub(super) fn from_labels(
+        steps: &Steps,
+        labels: &[u32],
+        run: Run,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
+        Self::new(steps, Table::one_hot(labels), run, progress)
     }
 
-    /// Other rows under the same prior.
-    pub(super) fn with_rows(self, rows: Sparse) -> Self {
-        Self { rows, ..self }
-    }
-
-    /// The fit with one type.
-    pub(super) fn single(&self) -> Fit {
-        let features =
-            Table::from_columns(self.rows.features, 1, |_| self.prior.totals.iter().copied());
-        self.step(&Counts { features, cases: vec![self.cases] })
-    }
-
-    /// Types that are each half one observation and half the whole, from observations far apart.
-    pub(super) fn seeds(&self, types: usize, rng: &mut impl Rng) -> Counts {
-        let mut directions = self.rows.sample(2000.max(10 * types), rng);
-        for (row, norm) in directions.rows.squared_norms().into_iter().enumerate() {
-            directions.rows.row_mut(row).iter_mut().for_each(|(_, value)| *value /= norm.sqrt());
-        }
-        let picked = plus_plus(&directions.rows, types, rng);
-        let total: f32 = self.prior.totals.iter().sum();
-        let features = Table::from_columns(self.rows.features, types, |kind| {
-            let own = self.rows.dense_row(
-                picked.get(kind % picked.len().max(1)).map_or(0, |&row| directions.row_ids[row]),
-            );
-            let scale = total / own.iter().sum::<f32>().max(1e-9);
-            own.into_iter()
-                .zip(&self.prior.totals)
-                .map(move |(own, all)| (own * scale + all) / (2 * types) as f32)
-        });
-        Counts { features, cases: vec![self.cases / types as f64; types] }
-    }
-
-    /// One M step and one E step.
-    pub(super) fn step(&self, counts: &Counts) -> Fit {
-        let scores = self.prior.scores(counts);
-        let Sums { features, mass, objective } =
-            sweep(&self.rows, &scores.logs, &scores.bias, Rule::Soft);
-        let shares: f64 =
-            mass.iter().zip(&scores.bias).map(|(mass, &bias)| mass * f64::from(bias)).sum();
-        let entropy = (objective - features.dot(&scores.logs) - shares).max(0.0);
-        Fit {
-            counts: Counts { features, cases: mass },
-            objective: objective + scores.log_prior,
-            entropy,
+    pub(super) fn new(
+        steps: &Steps,
+        mut membership: Table,
+        run: Run,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
+        let mut before = f64::MIN;
+        let mut strengths = Strengths::default();
+        let mut iteration = 0usize;
+        loop {
+            iteration += 1;
+            progress.report("finding types")?;
+            let counts = Counts::new(steps, &membership);
+            if iteration.is_power_of_two() && iteration != 2 {
+                strengths = counts.strengths();
+            }
+            let scores = match strengths {
+                [action, edge, _] if run.plain => counts.scores(&[action, edge], |steps| steps),
+                _ => counts.scores(&strengths, |steps| steps),
+            };
+            let likelihood;
+            (membership, likelihood) = posteriors(&scores, &log_shares(&membership));
+            if iteration >= run.most_iterations || (likelihood - before).abs() < run.tolerance {
+                return Ok(Self { membership, scores, strengths, likelihood });
+            }
+            before = likelihood;
         }
     }
 
-    /// Iterates until a step gains less than `tolerance` nats a case, at most `steps` times.
-    pub(super) fn converge(
-        &self,
-        counts: &Counts,
-        steps: usize,
-        tolerance: f64,
-    ) -> Result<Fit, Cancelled> {
-        let mut fit = self.step(counts);
-        for _ in 1..steps {
-            self.progress.report("finding types")?;
-            let next = self.step(&fit.counts);
-            let gain = next.objective - fit.objective;
-            fit = next;
-            if gain < tolerance * self.cases {
-                break;
+    pub(super) fn types(&self) -> usize {
+        self.membership.clusters()
+    }
+
+    /// Each case's likeliest type.
+    pub(super) fn labels(&self) -> Vec<u32> {
+        let cases = 0..self.membership.features();
+        cases.map(|case| first_max(self.membership.row(case)) as u32).collect()
+    }
+
+    /// A type for each case, drawn by its chances.
+    pub(super) fn drawn_labels(&self, seed: u64) -> Vec<u32> {
+        let mut rng = stream(seed, 1);
+        let cases = 0..self.membership.features();
+        cases.map(|case| drawn(self.membership.row(case).map(f64::from), rng.random())).collect()
+    }
+
+    /// The membership without the type that would be missed least.
+    pub(super) fn without_weakest(&self) -> Table {
+        let mut priors = log_shares(&self.membership);
+        let loss = |kind: usize| -> f64 {
+            let shares = self.membership.column(kind).enumerate();
+            let losses = shares.filter(|&(_, share)| share > 0.01).map(|(case, share)| {
+                if share < 0.99 {
+                    return -(1.0 - share).ln();
+                }
+                let score = |kind: usize| self.scores.get(case, kind) + priors[kind];
+                let others = (0..self.types()).filter(|&other| other != kind);
+                score(kind) - others.map(score).fold(f32::MIN, f32::max)
+            });
+            let left = 1.0 - f64::from(priors[kind].exp());
+            losses.map(f64::from).sum::<f64>() + self.scores.features() as f64 * left.ln()
+        };
+        let weakest = first_max((0..self.types()).map(|kind| -loss(kind)));
+        let kept = |kind: usize| self.scores.column(kind + usize::from(kind >= weakest));
+        let scores = Table::from_columns(self.scores.features(), self.types() - 1, kept);
+        priors.remove(weakest);
+        posteriors(&scores, &priors).0
+    }
+
+    /// The nats a case that a plain chain for each type leaves unexplained.
+    pub(super) fn misfit(&self, steps: &Steps) -> f64 {
+        let a_step = Counts::new(steps, &self.membership).misfit(&self.strengths);
+        a_step * steps.all().len() as f64 / steps.len() as f64
+    }
+
+    /// Whether a gap lies between every two types, in how much a step favors one over the other.
+    pub(super) fn has_gaps(&self, steps: &Steps) -> bool {
+        let types = self.types();
+        let mut spreads = vec![vec![Spread::default(); types]; types];
+        for (case, own) in self.labels().into_iter().enumerate() {
+            let length: f32 = steps.of(case).iter().map(|step| step.weight).sum();
+            let best = self.scores.get(case, own as usize);
+            for (spread, other) in spreads[own as usize].iter_mut().zip(self.scores.row(case)) {
+                spread.add(f64::from((best - other) / length), f64::from(length));
             }
         }
-        Ok(fit)
-    }
-
-    /// Whether each type is the likeliest for some row.
-    pub(super) fn fills_every_type(&self, fit: &Fit) -> bool {
-        let winners = self.winners(&fit.counts);
-        (0..fit.counts.types() as u32)
-            .all(|kind| winners.iter().any(|winner| winner.cluster == kind))
-    }
-
-    /// Each row's likeliest type.
-    pub(super) fn winners(&self, counts: &Counts) -> Vec<Winner> {
-        let scores = self.prior.scores(counts);
-        winners(&self.rows, &scores.logs, &scores.bias)
+        (0..types).all(|a| (0..a).all(|b| has_gap(spreads[a][b], spreads[b][a].mirrored())))
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use ethogram_synth::{RandomPopulation, sample};
-    use proptest::prelude::*;
-
-    use super::super::Features;
-    use super::*;
-    use crate::linear::stream;
-
-    proptest! {
-        #![proptest_config(ProptestConfig::with_cases(32))]
-
-        #[test]
-        fn a_step_never_lowers_the_objective(seed: u64, types in 1..11usize, chain: bool) {
-            let observations = sample(&RandomPopulation::default().generate(seed).unwrap(), 200, seed).unwrap();
-            let (features, view) = (Features::of(&observations), if chain { View::Chain } else { View::Profile });
-            let rows = features.counts(&observations);
-            let data = Data::new(rows, view, features.groups(view), Progress::default());
-            let mut fit = data.step(&data.seeds(types, &mut stream(seed, 0)));
-            for _ in 0..20 {
-                let next = data.step(&fit.counts);
-                prop_assert!(next.objective >= fit.objective - 1e-6 * fit.objective.abs());
-                fit = next;
-            }
-        }
-    }
+/// The logarithm of each type's share of the cases.
+pub(super) fn log_shares(membership: &Table) -> Vec<f32> {
+    let size = |kind| membership.column(kind).sum::<f32>() + 1.0;
+    let sizes: Vec<f32> = (0..membership.clusters()).map(size).collect();
+    let all: f32 = sizes.iter().sum();
+    sizes.into_iter().map(|size| (size / all).ln()).collect()
 }

@@ -4,13 +4,14 @@ from ethogram._errors import EmptyLogError, EthogramError, EthogramWarning, LogE
 from ethogram._native import VERSION
 from ethogram._population import Population, fit, load
 from ethogram._reading import Reading
-from ethogram._results import BehaviorType, Edge, Prediction, Report
+from ethogram._results import BehaviorType, Edge, Evidence, Prediction, Report
 
 __version__: str = VERSION
 
 __all__ = [
     "BehaviorType",
     "Edge",
+    "Evidence",
     "EmptyLogError",
     "EthogramError",
     "EthogramWarning",

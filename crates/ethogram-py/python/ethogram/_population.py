@@ -13,7 +13,7 @@ from ethogram._errors import NoLogError, SettingError, warn, whole
 from ethogram._frames import Frames, as_frame, frames_of
 from ethogram._old_pickles import Habits, with_reading
 from ethogram._reading import Log, Reading
-from ethogram._results import BehaviorType, Edge, Prediction, Report
+from ethogram._results import BehaviorType, Edge, Evidence, Prediction, Report
 
 Method: TypeAlias = Literal["mixture", "kmeans", "mean-shift"]
 
@@ -29,6 +29,7 @@ def fit(
     types: int | None = None,
     method: Method = "mixture",
     bandwidth: float | None = None,
+    pace: bool = True,
     seed: int = 0,
     describe: str | Sequence[str] = (),
     threads: int | None = None,
@@ -42,13 +43,14 @@ def fit(
         types: The number of types. By default it is chosen from the log.
         method: How the types are found.
         bandwidth: The width of mean shift's kernel. By default it is estimated.
+        pace: Whether types may differ in pace. If not, they are found from the actions alone.
         seed: The seed of all randomness.
         describe: Columns to compare the types by, in the overview and the report. No fit reads them.
         threads: All cores by default. It never changes a result.
         reading: See ``Reading``. The model remembers it, and reads later logs in the same way.
     """
     options = {**_reading.checked(reading), "describe": describe}
-    return fit_with(data, options, types, method, bandwidth, seed, threads)
+    return fit_with(data, options, types, method, bandwidth, pace, seed, threads)
 
 
 def fit_with(
@@ -57,6 +59,7 @@ def fit_with(
     types: int | None,
     method: Method,
     bandwidth: float | None,
+    pace: bool,
     seed: int,
     threads: int | None,
 ) -> "Population":
@@ -65,7 +68,7 @@ def fit_with(
     types = None if types is None else whole("types", types, 1)
     threads = None if threads is None else whole("threads", threads, 1)
     log = _reading.read(data, options, None, threads)
-    native, fitted = _native.fit(log.native, method, types, bandwidth, seed, threads)
+    native, fitted = _native.fit(log.native, (method, types, bandwidth, bool(pace)), seed, threads)
     warn(fitted.notes)
     return Population(native, Placed(log, fitted), frames_of(data) or "pyarrow", threads)
 
@@ -108,9 +111,16 @@ class Population:
                 kind["weight"],
                 [Edge(*edge) for edge in kind["edges"]],
                 dict(kind["decisions"]),
+                kind["stability"],
             )
             for kind in json.loads(self._native.types())
         ]
+
+    @cached_property
+    def evidence(self) -> Evidence | None:
+        """What spoke for the types when they were found, if the model says."""
+        found = json.loads(self._native.evidence())
+        return None if found is None else Evidence(**found)
 
     @cached_property
     def assignments(self) -> Any:
@@ -122,6 +132,12 @@ class Population:
         """Each case's ``type``, ``probability``, ``surprise`` (bits a step) and chance of being ``open``."""
         placed = self._assigned(data, reading)
         return as_frame(placed.native.table(), frames_of(data) or self._frames, placed.log.ids)
+
+    def chances(self, data: Any = None, **reading: Unpack[Reading]) -> Any:
+        """Each ``case`` with its ``chance of NAME`` for every type. By default, for the fitted log."""
+        placed = self._assigned(data, reading)
+        table = placed.native.chances(self._threads)
+        return as_frame(table, frames_of(data) or self._frames, placed.log.ids)
 
     def overview(
         self, data: Any = None, *, describe: str | Sequence[str] = (), **reading: Unpack[Reading]

@@ -23,6 +23,24 @@ class BehaviorType:
     edges: list[Edge] = field(repr=False, hash=False)
     decisions: dict[str, list[str]] = field(repr=False, hash=False)
     """Each decision point's rules, in words."""
+    stability: float | None = None
+    """From 0 to 1: how well it came back in other samples of the fitted log. Under 0.6 is unstable."""
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What speaks for the types that were found."""
+
+    bits: float | None
+    """For these types over one type, in bits a case."""
+    bits_per_case: list[float] = field(repr=False, hash=False)
+    """The same for 1, 2, 3 and more types, if the number was chosen."""
+    distinct: bool | None
+    """Whether the types are distinct groups, and not cuts through a gradient."""
+    finer_splits: bool
+    """Whether more types would each add a little evidence."""
+    capped: bool
+    """Whether the search stopped at the most types that it chooses by itself."""
 
 
 @dataclass(frozen=True)

@@ -56,7 +56,7 @@ def _aligned(X: Any, log: _reading.Log) -> None:
         raise LogError("some rows have no action, which could shift the cases' order; drop them first")
 
 
-class BehaviorTypes(ClusterMixin, _OnLogs):
+class BehaviorTypes(ClusterMixin, TransformerMixin, _OnLogs):
     """Clusters cases into behavior types. The arguments are those of ``ethogram.fit``.
 
     Attributes:
@@ -64,12 +64,16 @@ class BehaviorTypes(ClusterMixin, _OnLogs):
         labels_: Each fitted case's type, as its position in ``population_.types``.
     """
 
+    pace = True
+    """What an estimator that was pickled without it has."""
+
     def __init__(
         self,
         types: int | None = None,
         *,
         method: Method = "mixture",
         bandwidth: float | None = None,
+        pace: bool = True,
         seed: int = 0,
         case: str | None = None,
         action: str | None = None,
@@ -77,6 +81,7 @@ class BehaviorTypes(ClusterMixin, _OnLogs):
         reading: Reading | None = None,
     ) -> None:
         self.types, self.method, self.bandwidth, self.seed = types, method, bandwidth, seed
+        self.pace = pace
         self.case, self.action, self.time, self.reading = case, action, time, reading
 
     def fit(self, X: Any, y: object = None) -> Self:
@@ -85,6 +90,7 @@ class BehaviorTypes(ClusterMixin, _OnLogs):
             types=self.types,
             method=self.method,
             bandwidth=self.bandwidth,
+            pace=self.pace,
             seed=self.seed,
             **self._options(),
         )
@@ -96,21 +102,33 @@ class BehaviorTypes(ClusterMixin, _OnLogs):
 
     def predict(self, X: Any) -> NDArray[np.int32]:
         """Each case's type."""
-        return self._labels(self._assign(X))
+        return self._labels(self._assign(X).table())
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each case's chance of every type, with a column for each of ``population_.types``."""
+        return np.column_stack([np.asarray(column) for column in self._assign(X).chances(None).columns[1:]])
+
+    def transform(self, X: Any) -> NDArray[np.float64]:
+        """The same chances, as features for a later step of a pipeline."""
+        return self.predict_proba(X)
+
+    def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
+        check_is_fitted(self)
+        return np.array([kind.name for kind in self.population_.types], dtype=object)
 
     def score_samples(self, X: Any) -> NDArray[np.float64]:
         """Each case's surprise in bits a step, negated so that higher is more usual."""
-        return -np.asarray(self._assign(X)["surprise"])
+        return -np.asarray(self._assign(X).table()["surprise"])
 
     def score(self, X: Any, y: object = None) -> float:
         """The mean of ``score_samples``, for choosing among settings."""
         return float(self.score_samples(X).mean())
 
-    def _assign(self, X: Any) -> pa.RecordBatch:
+    def _assign(self, X: Any) -> _native.Assigned:
         check_is_fitted(self)
         assigned = self.population_._assigned(X := _samples(X), {})
         _aligned(X, assigned.log)
-        return assigned.native.table()
+        return assigned.native
 
     def _labels(self, table: pa.RecordBatch) -> NDArray[np.int32]:
         names = pa.array([name for name, _ in self.population_._native.shares()], pa.large_string())

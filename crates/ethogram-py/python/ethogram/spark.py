@@ -38,6 +38,7 @@ def fit(
     types: int | None = None,
     method: Method = "mixture",
     bandwidth: float | None = None,
+    pace: bool = True,
     seed: int = 0,
     sample: int = 1_000_000,
     partitions: int | None = None,
@@ -50,7 +51,7 @@ def fit(
 
     Args:
         frame: One event a row.
-        types, method, bandwidth, seed: As in ``ethogram.fit``.
+        types, method, bandwidth, pace, seed: As in ``ethogram.fit``.
         sample: The most events in the sample, which is of whole cases, chosen by a hash of their ids.
         partitions: How many parts the cases are spread over. By default, ``spark.sql.shuffle.partitions``.
         reading: See ``ethogram.Reading``. ``steps`` and ``ignore_case`` are not supported.
@@ -63,7 +64,7 @@ def fit(
     sampled = events.sample(whole("sample", sample, 1), whole("seed", seed))
     # The model must remember the file's order only if the user asked for it.
     options = {**events.options, "time": events.reading.get("time", given.get("time"))}
-    found = _population.fit_with(sampled, options, types, method, bandwidth, seed, None)._native
+    found = _population.fit_with(sampled, options, types, method, bandwidth, pace, seed, None)._native
     text = found.to_json()
 
     def count(log: _native.Log, _: object) -> pa.RecordBatch:

@@ -1,7 +1,7 @@
 use maud::{Markup, html};
 
 use super::{Page, bar};
-use crate::words::{counted, number};
+use crate::words::{counted, number, stability_in_words};
 
 impl Page<'_> {
     pub(super) fn evidence(&self) -> Markup {
@@ -18,7 +18,7 @@ impl Page<'_> {
                     p { "The types were sought again in random halves of the log. A real type comes back each time and scores near 1; one under 0.6 owes much to chance, or has no sharp border." }
                     table {
                         @for (kind, &score) in report.stability.iter().enumerate().filter(|&(kind, _)| report.overview.types[kind].cases > 0) {
-                            tr { td { (self.label(kind)) } td.wide { (bar(score)) } td.figure { (format!("{score:.2} ")) (if score >= 0.8 { "stable" } else if score >= 0.6 { "fair" } else { "unstable" }) } }
+                            tr { td { (self.label(kind)) } td.wide { (bar(score)) } td.figure { (format!("{score:.2} ")) (stability_in_words(score)) } }
                         }
                     }
                 } }

@@ -23,6 +23,9 @@ pub(crate) struct Args {
     /// The width of mean shift's kernel [default: estimated]
     #[arg(long, value_name = "H", value_parser = positive, allow_negative_numbers = true)]
     bandwidth: Option<f64>,
+    /// Finds the types from the actions alone, so that fast and slow cases are one type
+    #[arg(long)]
+    no_pace: bool,
     /// Also writes each case's MAGIC CLASS vector, as CSV
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
@@ -122,11 +125,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         if !args.json {
             return print_types(out, &fit, &overview, &files);
         }
-        let Fit { view, evidence, bandwidth, .. } = &fit;
-        let (types, labels) = (&overview.types, overview.labels);
+        let Fit { stability, evidence, bandwidth, .. } = &fit;
+        let mut types = json!(overview.types);
+        for (index, score) in stability.iter().enumerate() {
+            types[index]["stability"] = json!(score);
+        }
         files::json(
             out,
-            &json!({"types": types, "attributes": overview.attributes, "labels": labels, "view": view, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
+            &json!({"types": types, "attributes": overview.attributes, "labels": overview.labels, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
         )
     })
 }
@@ -146,6 +152,7 @@ impl Args {
                 "--json and --vectors - cannot share standard output; give --vectors a file",
             );
         }
+        let method = if self.no_pace { method.without_timing() } else { method };
         Settings { method, seed: self.seed }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use ethogram::{Attribute, Fit, Overview, TypeOverview};
+use ethogram::{Attribute, Fit, Overview, TypeOverview, stability_in_words};
 
 use crate::terminal::{counted, printable};
 
@@ -16,12 +16,24 @@ pub(crate) fn print_types(
     if let Some(bandwidth) = fit.bandwidth {
         write!(out, " at bandwidth {}", bandwidth as f32)?;
     }
-    if fit.evidence.as_ref().is_some_and(|evidence| evidence.finer_splits) {
-        write!(out, " (finer splits exist; ask for them with --types)")?;
+    let several = overview.types.len() > 1;
+    let evidence = fit.evidence.clone().unwrap_or_default();
+    match evidence.distinct.filter(|_| several) {
+        Some(true) => write!(out, ": distinct groups")?,
+        Some(false) => write!(out, ": cuts through a gradient")?,
+        None => {}
+    }
+    if let Some(bits) = evidence.bits.filter(|_| several) {
+        write!(out, ", with {bits:.2} bits a case of evidence over one type")?;
     }
     writeln!(out)?;
+    if evidence.capped {
+        writeln!(out, "That is the most that fit chooses by itself; ask for more with --types.")?;
+    } else if evidence.finer_splits {
+        writeln!(out, "Finer splits exist; ask for them with --types.")?;
+    }
     for (index, kind) in overview.types.iter().enumerate() {
-        print_type(out, index + 1, kind)?;
+        print_type(out, index + 1, kind, several.then(|| fit.stability[index]))?;
     }
     overview
         .attributes
@@ -37,16 +49,25 @@ pub(crate) fn print_types(
     writeln!(out, "\nWrote {}", files.join(", "))
 }
 
-fn print_type(out: &mut dyn Write, number: usize, kind: &TypeOverview) -> io::Result<()> {
+fn print_type(
+    out: &mut dyn Write,
+    number: usize,
+    kind: &TypeOverview,
+    stability: Option<f64>,
+) -> io::Result<()> {
     const SHOWN_ACTIONS: usize = 14;
     writeln!(out, "\n{number}. {}", printable(&kind.name))?;
-    writeln!(
+    write!(
         out,
         "   {:.1}% ({}), {:.1} events on average",
         100.0 * kind.share,
         counted(kind.cases, "case"),
         kind.mean_length
     )?;
+    if let Some(score) = stability {
+        write!(out, "; {} ({score:.2})", stability_in_words(score))?;
+    }
+    writeln!(out)?;
     let run = |run: &[String]| {
         if run.len() > 1 { format!("{} ×{}", run[0], run.len()) } else { run[0].clone() }
     };

@@ -13,6 +13,9 @@ pub(crate) struct Args {
     model: ModelFile,
     #[command(flatten)]
     out: OutFile,
+    /// Adds each case's chance of every type
+    #[arg(long)]
+    chances: bool,
     #[command(flatten)]
     input: Input,
 }
@@ -22,7 +25,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
         (args.model.load()?, args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?);
     let (log, assignments) =
         read_and_assign(&args.model, &population, &args.input, args.input.options())?;
-    destination.write(|out| assignments.write_csv(&population, &log.observations, out))
+    let observations = &log.observations;
+    let chances =
+        || with_progress(|progress| ethogram::chances(&population, observations, progress));
+    let chances = args.chances.then(chances).transpose()?.unwrap_or_default();
+    destination.write(|out| assignments.write_csv_with(&population, observations, &chances, out))
 }
 
 /// Reads a log with whichever of the model's inputs it has, and says what does not match.

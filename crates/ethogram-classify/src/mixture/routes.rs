@@ -1,0 +1,69 @@
+//! What a chain cannot tell: whether types take different routes, or the same steps in another order.
+
+use super::chances::Counts;
+use super::em::log_shares;
+use super::members;
+use super::steps::{ACTION, EDGE, Step, Steps};
+use crate::linear::{Table, posteriors};
+
+/// The log-likelihood of a case's actions, whatever their order, in nats a case. The type that
+/// predicts each half of a case is judged from the other half, so only what lasts can gain.
+///
+/// One chain can hold any number of routes, as long as they do not cross, so its own likelihood
+/// does not favor giving each a type.
+pub(super) fn likelihood(steps: &Steps, membership: &Table) -> f64 {
+    let counts = Counts::new(steps, membership);
+    let (strength, priors) = ([counts.strengths()[0]], log_shares(membership));
+    let likelihood = |part| posteriors(&counts.scores(&strength, part), &priors).1;
+    // ln P(second | first) + ln P(first | second) = 2 ln P(both) − ln P(first) − ln P(second).
+    2.0 * likelihood(|steps| steps)
+        - likelihood(|steps| &steps[..steps.len() / 2])
+        - likelihood(|steps| &steps[steps.len() / 2..])
+}
+
+/// Joins the types whose cases do the same things, and differ only in choices that they make once.
+pub(super) fn join_orderings(steps: &Steps, labels: &mut [u32]) {
+    /// Types must differ by this many steps a case, beyond what chance explains.
+    const LEAST_DIFFERENCE: f32 = 0.2;
+    let groups = members(labels);
+    let profiles: Vec<_> = groups.iter().map(|cases| profile(steps, cases)).collect();
+    let difference = |a: usize, b: usize| -> f32 {
+        let beyond_chance =
+            |(a, b): (&[f32; 2], &[f32; 2])| ((a[0] - b[0]).abs() - (a[1] + b[1]).sqrt()).max(0.0);
+        profiles[a].iter().zip(&profiles[b]).map(beyond_chance).sum()
+    };
+    let mut joined: Vec<u32> = Vec::new();
+    for kind in 0..groups.len() {
+        let same = (0..kind).find(|&earlier| difference(earlier, kind) < LEAST_DIFFERENCE);
+        joined.push(same.map_or(kind as u32, |earlier| joined[earlier]));
+    }
+    for label in labels {
+        *label = joined[*label as usize];
+    }
+}
+
+/// How often a case does each action, and takes each edge from a source that it has left before:
+/// the mean, and the variance of that mean.
+fn profile(steps: &Steps, cases: &[usize]) -> Vec<[f32; 2]> {
+    let mut sums = vec![[0.0; 2]; steps.counts];
+    let mut own = vec![0f32; steps.counts];
+    let counts = |step: &Step| {
+        let counts = steps.cell(step).counts;
+        [counts[ACTION], counts[EDGE]].into_iter().take(1 + usize::from(step.earlier[1] > 0.0))
+    };
+    for &case in cases {
+        for count in steps.of(case).iter().flat_map(counts) {
+            own[count as usize] += 1.0;
+        }
+        for count in steps.of(case).iter().flat_map(counts) {
+            let times = std::mem::take(&mut own[count as usize]);
+            sums[count as usize][0] += times;
+            sums[count as usize][1] += times * times;
+        }
+    }
+    let size = cases.len().max(1) as f32;
+    let moments = |[sum, squares]: [f32; 2]| {
+        [sum / size, (squares / size - (sum / size).powi(2)).max(0.0) / size]
+    };
+    sums.into_iter().map(moments).collect()
+}
