@@ -25,6 +25,7 @@ pub(crate) fn join(
     join_clusters(&observations.select(&cases), &mut clusters, request, progress)?;
     let types = crate::number_by_size(&mut clusters).len();
     if std::mem::replace(&mut found.types, types) > types {
+        found.chains = false;
         found.evidence.capped = false;
         found.evidence.bits = None;
     }

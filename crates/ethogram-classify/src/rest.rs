@@ -1,8 +1,10 @@
 //! Types for the cases that were not searched: those outside the sample, and the open ones, since a
 //! case that is cut short would look like a type of its own.
 
-use ethogram_graph::{Observations, PlacedBy, Population, Progress, Provenance, Score};
-use ethogram_magic::{build_population, score_cases};
+use ethogram_graph::{
+    BehaviorType, Details, Model, Observations, PlacedBy, Population, Progress, Provenance, Score,
+};
+use ethogram_magic::{build_population, cluster_graphs, score_cases};
 
 use crate::Error;
 use crate::linear::drawn;
@@ -29,12 +31,14 @@ pub(crate) fn type_the_rest(
         if rest.is_empty() || found.types == 1 {
             break;
         }
-        let population = models_of_sample(observations, &clusters, round == 0, request, progress)?;
+        let plain = found.chains && !open.contains(&true);
+        let population =
+            models_of_sample(observations, &clusters, round == 0, plain, request, progress)?;
         let selected = (round > 0).then(|| observations.select(&rest));
         let scored = selected.as_ref().unwrap_or(observations);
         let original = |case: usize| if round > 0 { rest[case] } else { case };
         let choose = |case: usize, score: &Score| {
-            if !found.drawn && !open[original(case)] {
+            if !found.chains && !open[original(case)] {
                 return score.likeliest().index() as u32;
             }
             let draw = scored.case_draw(case, request.seed.wrapping_add(1 + round));
@@ -59,6 +63,7 @@ fn models_of_sample(
     observations: &Observations,
     clusters: &[Option<u32>],
     finished: bool,
+    plain: bool,
     Request { seed, timed, .. }: Request,
     progress: Progress,
 ) -> Result<Population, Error> {
@@ -77,13 +82,30 @@ fn models_of_sample(
     let sample = observations.select(&cases);
     let sample = if finished { sample.finished() } else { sample };
     let placed_by = if timed { PlacedBy::Models } else { PlacedBy::ModelsWithoutPace };
-    let population = build_population(&sample, &clusters, progress)?;
-    let population = population
-        .with_provenance(Provenance { placed_by, ..Provenance::default() })
-        .edited(|types| {
-            for (kind, size) in types.iter_mut().zip(sizes) {
-                kind.weight = size;
-            }
-        });
+    let population = if plain {
+        plain_chains(&sample, &clusters)?
+    } else {
+        build_population(&sample, &clusters, progress)?
+    };
+    let population = population.with_provenance(Provenance { placed_by, ..Provenance::default() });
+    let population = population.edited(|types| {
+        for (kind, size) in types.iter_mut().zip(sizes) {
+            kind.weight = size;
+        }
+    });
     Ok(population.map_err(ethogram_magic::Error::from)?)
+}
+
+/// Where the types are known to be plain chains, seeking their decision points is wasted.
+fn plain_chains(
+    sample: &Observations,
+    clusters: &[u32],
+) -> Result<Population, ethogram_magic::Error> {
+    let counted = Details { counted: true, ..Details::default() };
+    let mut types = Vec::new();
+    for graph in cluster_graphs(sample, clusters)? {
+        let model = Model::with_details(graph, counted.clone(), sample.actions())?;
+        types.push(BehaviorType::new(types.len().to_string(), 1.0, model));
+    }
+    Ok(Population::new(sample.actions(), types)?)
 }

@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use ethogram_graph::{Observations, Progress};
 use rayon::prelude::*;
 
@@ -6,8 +8,8 @@ use crate::{Error, Method, Settings, classify};
 /// How well each type comes back when the types are found again from other samples of the log:
 /// near 1 for a real type, and under about 0.6 for one that owes much to chance.
 ///
-/// Six times, the same method finds the same number of types in a random half of the cases.
-/// A type's score is the mean correlation of its membership there with
+/// The same method finds the same number of types in random halves of the cases: six of them, or two
+/// if those leave no doubt of any type. A type's score is the mean correlation of its membership there with
 /// that of the new type most like it. Halves hold at most 4,000 cases, so on a large log the
 /// scores are cautious. `clusters` has the type of each case.
 pub fn stability(
@@ -17,6 +19,8 @@ pub fn stability(
     progress: Progress,
 ) -> Result<Vec<f64>, Error> {
     const ROUNDS: u64 = 6;
+    const FIRST_ROUNDS: u64 = 2;
+    const NO_DOUBT: f64 = 0.8;
     const MOST_EVENTS: usize = 50_000;
     let types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
     if clusters.len() != observations.case_count() {
@@ -55,10 +59,13 @@ pub fn stability(
         let pairs = drawn.iter().map(|&case| clusters[case]).zip(again);
         Ok(best_correlations(pairs, types))
     };
-    let rounds: Vec<Vec<f64>> =
-        (0..ROUNDS).into_par_iter().map(round).collect::<Result<_, Error>>()?;
+    let run = |rounds: Range<u64>| rounds.into_par_iter().map(round).collect::<Result<_, Error>>();
+    let mut rounds: Vec<Vec<f64>> = run(0..FIRST_ROUNDS)?;
+    if rounds.iter().flatten().any(|&score| score < NO_DOUBT) {
+        rounds.extend(run(FIRST_ROUNDS..ROUNDS)?);
+    }
     Ok((0..types)
-        .map(|kind| rounds.iter().map(|scores| scores[kind]).sum::<f64>() / ROUNDS as f64)
+        .map(|kind| rounds.iter().map(|scores| scores[kind]).sum::<f64>() / rounds.len() as f64)
         .collect())
 }
 

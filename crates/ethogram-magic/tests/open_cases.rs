@@ -147,3 +147,19 @@ fn pace_places_cases_that_have_the_same_actions() {
     });
     assert_eq!(placed.unwrap(), truth);
 }
+
+#[test]
+fn one_outlying_wait_reopens_next_to_nothing() {
+    let order = |day: f64| vec![("order", day), ("ship", day + 0.04)];
+    let mut orders: Vec<Case> = (0..1000).map(|number| order(f64::from(number) * 0.4)).collect();
+    orders[0].push(("return", 390.0));
+    let open = OpenCases::of(&exported(&orders, 400.0)).open;
+    assert!(open.iter().filter(|&&open| open).count() < 8);
+}
+
+#[test]
+fn cases_that_are_all_said_to_be_open_cannot_tell_their_length() {
+    let all_open = exported(&claims(), 100.0).with_open(vec![true; 4000]).unwrap();
+    assert!(OpenCases::of(&all_open).ends_unseen);
+    assert_whole(&one_type(&all_open));
+}

@@ -140,3 +140,11 @@ def test_ctrl_c_stops_a_call_that_would_never_end(tmp_path):
         for _ in range(5000):
             log.write("1,a\n" * 25_000)
     assert b"KeyboardInterrupt" in child.communicate()[1]
+
+
+def test_stability_and_evidence_are_kept_with_the_model(ward):
+    fitted = ethogram.fit(ward)
+    population = pickle.loads(pickle.dumps(fitted))
+    assert all(kind.stability > 0.9 for kind in population.types)
+    assert population.evidence.distinct and population.evidence.bits > 1
+    assert fitted.chances().column_names == ["case", *(f"chance of {kind.name}" for kind in fitted.types)]

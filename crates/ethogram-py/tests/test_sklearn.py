@@ -57,3 +57,14 @@ def test_an_empty_sequence_cannot_shift_the_rows(estimator):
 def test_a_null_action_cannot_shift_the_rows():
     with pytest.raises(ethogram.LogError, match="drop them first"):
         MagicVectors().fit(pl.DataFrame({"case": [1, 2, 1], "action": [None, "a", "b"]}))
+
+
+def test_the_chances_agree_with_the_types_and_feed_a_classifier(cases):
+    sequences, truth = cases
+    types = BehaviorTypes(3).fit(sequences)
+    chances = types.predict_proba(sequences)
+    np.testing.assert_allclose(chances.sum(1), 1)
+    assert (chances.argmax(1) == types.labels_).all()
+    assert list(types.get_feature_names_out()) == [kind.name for kind in types.population_.types]
+    pipeline = make_pipeline(BehaviorTypes(3), LogisticRegression())
+    assert cross_val_score(pipeline, sequences, truth, cv=2).min() > 0.8

@@ -19,11 +19,14 @@ pub(super) struct Run {
 }
 
 impl Run {
-    /// To the end, with a plain chain for each type.
-    pub(super) const PLAIN: Self = Self { most_iterations: 100, tolerance: 2e-4, plain: true };
+    pub(super) const TO_THE_END: Self = Self { most_iterations: 100, tolerance: 2e-4, plain: true };
 
-    pub(super) fn at_most(most_iterations: usize) -> Self {
-        Self { most_iterations, tolerance: 5e-3, plain: false }
+    pub(super) fn plain(most_iterations: usize) -> Self {
+        Self { most_iterations, tolerance: 2e-3, plain: true }
+    }
+
+    pub(super) fn detailed(most_iterations: usize) -> Self {
+        Self { plain: false, ..Self::plain(most_iterations) }
     }
 }
 
@@ -39,8 +42,8 @@ pub(super) struct Fit {
 }
 
 impl Fit {
-    pub(super) fn single(steps: &Steps, progress: Progress) -> Result<Self, Cancelled> {
-        Self::from_labels(steps, &vec![0; steps.len()], Run::at_most(1), progress)
+    pub(super) fn single(steps: &Steps, run: Run, progress: Progress) -> Result<Self, Cancelled> {
+        Self::from_labels(steps, &vec![0; steps.len()], Run { most_iterations: 1, ..run }, progress)
     }
 
     pub(super) fn from_labels(

@@ -2,14 +2,15 @@
 //!
 //! Two starts propose types. Growth splits types along what their model leaves over, and finds
 //! groups that are each one chain. The spectrum groups cases by what they do, and is not misled when
-//! individuals vary. Distinct types are taken if they hold most of the evidence, and otherwise a few
-//! cuts through the gradient. Each type is then split wherever a gap shows in rounds, phases or pace.
+//! individuals vary. Distinct types are preferred to cuts through a gradient.
+//! Each type is then split wherever a gap shows in rounds, phases or pace.
 
 mod chances;
 mod choice;
 mod em;
 mod gap;
 mod growth;
+mod judge;
 mod pace;
 mod refine;
 mod routes;
@@ -31,6 +32,8 @@ use crate::linear::Table;
 /// The most types that are chosen as cuts through a gradient, and as distinct groups.
 const READABLE: usize = 12;
 const MOST_DISTINCT: usize = 48;
+/// A type that gains fewer nats a case than this is not worth having, however sure it is.
+const SLIGHTEST: f64 = 0.02;
 
 /// What speaks for the types that the mixture found.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,9 +68,9 @@ pub(crate) struct Mixture {
     pub(crate) labels: Vec<Option<u32>>,
     pub(crate) types: usize,
     pub(crate) evidence: Evidence,
-    /// Whether a case's type is to be drawn by its chances. Where types overlap, taking the
-    /// likeliest would make their models more different than they are.
-    pub(crate) drawn: bool,
+    /// Whether each type is one plain chain. A case's type is then to be drawn by its chances: where
+    /// chains overlap, taking the likeliest would make their models more different than they are.
+    pub(crate) chains: bool,
 }
 
 struct Search<'a> {
@@ -76,7 +79,10 @@ struct Search<'a> {
     cases: Vec<usize>,
     detail: Detail,
     steps: Steps,
+    /// One plain chain.
     single: Fit,
+    /// The nats a case that any type must gain.
+    price: f64,
     seed: u64,
     progress: Progress<'a>,
 }
@@ -93,8 +99,12 @@ impl Mixture {
         let (sample, detail) = sample::draw(observations, cases, types, seed);
         let steps = Steps::new(&actions(observations, sample.iter().copied()), detail);
         tracing::debug!(cases = sample.len(), steps = steps.all().len(), "drew a sample");
-        let single = Fit::single(&steps, progress)?;
-        let search = Search { observations, cases: sample, detail, steps, single, seed, progress };
+        let single = Fit::single(&steps, Run::plain(1), progress)?;
+        // The search finds about half a nat in the noise of each edge that it can fit.
+        let noise = (sample.len() as f64).ln() + steps.common_edges() as f64 / 2.0;
+        let price = SLIGHTEST + noise / sample.len() as f64;
+        let search =
+            Search { observations, cases: sample, detail, steps, single, price, seed, progress };
         let choice = match types {
             Some(types) => search.choose_exactly(types, timed)?,
             None => search.choose(timed)?,
@@ -109,7 +119,7 @@ impl Mixture {
         for (case, label) in typed.0.into_iter().zip(typed.1) {
             labels[case] = Some(label);
         }
-        Ok(Self { labels, types, evidence: choice.evidence, drawn: choice.drawn })
+        Ok(Self { labels, types, evidence: choice.evidence, chains: choice.chains })
     }
 }
 
@@ -132,7 +142,7 @@ fn by_actions(
     let steps =
         Steps::new(&actions(observations, cases.iter().copied()), Detail::Sourceless).damped();
     let known = Table::one_hot(labels).spread(&Vec::from_iter(0..sample.len() as u32), cases.len());
-    Ok((cases, Fit::new(&steps, known, Run::at_most(4), progress)?.labels()))
+    Ok((cases, Fit::new(&steps, known, Run::plain(4), progress)?.labels()))
 }
 
 fn actions(observations: &Observations, cases: impl Iterator<Item = usize>) -> Vec<&[ActionId]> {
@@ -140,10 +150,8 @@ fn actions(observations: &Observations, cases: impl Iterator<Item = usize>) -> V
 }
 
 impl Search<'_> {
-    /// The nats a case that any type must gain: more than the search can find in noise.
-    fn price(&self) -> f64 {
-        let cases = self.cases.len() as f64;
-        0.02 + cases.ln() / cases
+    fn all_steps(&self, detail: Detail) -> Steps {
+        Steps::new(&actions(self.observations, self.cases.iter().copied()), detail)
     }
 
     fn actions_of(&self, members: &[usize]) -> Vec<&[ActionId]> {

@@ -4,7 +4,7 @@ use ethogram_graph::Cancelled;
 use rayon::prelude::*;
 
 use super::em::{Fit, Run};
-use super::split::Split;
+use super::split::{Split, Start};
 use super::steps::{Detail, Steps};
 use super::{Search, members, pace};
 
@@ -52,7 +52,13 @@ impl Search<'_> {
             Vec::from_iter(timed.then(|| pace::split(self.observations, &cases)).flatten());
         if self.detail != Detail::Sourceless && self.has_returns(members) {
             for detail in [Detail::Rounds, Detail::Phase] {
-                let split = Split::by(detail, &self.actions_of(members), self.seed, self.progress)?;
+                let split = Split::of(
+                    &self.actions_of(members),
+                    detail,
+                    Start::Leading,
+                    self.seed,
+                    self.progress,
+                )?;
                 if split.has_gap {
                     let gain = self.gain_among_all(detail, labels, members, &split)?;
                     splits.push(Split { gain, ..split });
@@ -64,7 +70,7 @@ impl Search<'_> {
         Ok(splits.into_iter().max_by(|a, b| a.gain.total_cmp(&b.gain)))
     }
 
-    /// A side that would do as well in another type gains nothing.
+    /// A side that would do as well in another type gains nothing, and nor does one that memory explains.
     fn gain_among_all(
         &self,
         detail: Detail,
@@ -72,14 +78,15 @@ impl Search<'_> {
         members: &[usize],
         split: &Split,
     ) -> Result<f64, Cancelled> {
-        let steps = Steps::new(&self.actions_of(&Vec::from_iter(0..labels.len())), detail);
+        let steps = self.all_steps(detail);
         let mut parted = labels.to_vec();
         split.apply(members, &mut parted);
-        let likelihood = |labels: &[u32]| {
-            Fit::from_labels(&steps, labels, Run::at_most(2), self.progress)
+        let likelihood = |steps: &Steps, labels: &[u32]| {
+            Fit::from_labels(steps, labels, Run::detailed(2), self.progress)
                 .map(|fit| fit.likelihood)
         };
-        Ok((likelihood(&parted)? - likelihood(labels)?) * labels.len() as f64)
+        let unsplit = likelihood(&steps, labels)?.max(likelihood(&self.steps, labels)?);
+        Ok((likelihood(&steps, &parted)? - unsplit) * labels.len() as f64)
     }
 
     /// Whether most steps are choices that their case has faced before. Only then can a habit in

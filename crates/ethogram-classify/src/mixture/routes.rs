@@ -1,5 +1,8 @@
 //! What a chain cannot tell: whether types take different routes, or the same steps in another order.
 
+use ethogram_graph::ActionId;
+use foldhash::HashMap;
+
 use super::chances::Counts;
 use super::em::log_shares;
 use super::members;
@@ -11,14 +14,41 @@ use crate::linear::{Table, posteriors};
 ///
 /// One chain can hold any number of routes, as long as they do not cross, so its own likelihood
 /// does not favor giving each a type.
-pub(super) fn likelihood(steps: &Steps, membership: &Table) -> f64 {
-    let counts = Counts::new(steps, membership);
-    let (strength, priors) = ([counts.strengths()[0]], log_shares(membership));
+pub(super) fn likelihood(steps: &Steps, labels: &[u32]) -> f64 {
+    let membership = Table::one_hot(labels);
+    let counts = Counts::new(steps, &membership);
+    let (strength, priors) = ([counts.strengths()[0]], log_shares(&membership));
     let likelihood = |part| posteriors(&counts.scores(&strength, part), &priors).1;
     // ln P(second | first) + ln P(first | second) = 2 ln P(both) − ln P(first) − ln P(second).
     2.0 * likelihood(|steps| steps)
         - likelihood(|steps| &steps[..steps.len() / 2])
         - likelihood(|steps| &steps[steps.len() / 2..])
+}
+
+/// Sorts each run of steps that a case does for the first time, and that most cases do. Their order
+/// is a one-off choice, which a decision point can hold.
+pub(super) fn without_one_off_order(cases: &[&[ActionId]]) -> Vec<Vec<ActionId>> {
+    let mut last_case = HashMap::<ActionId, usize>::default();
+    let mut cases_with = HashMap::<ActionId, usize>::default();
+    let mut marked: Vec<Vec<(ActionId, bool)>> = Vec::new();
+    for (number, case) in cases.iter().enumerate() {
+        let mark = |&action: &ActionId| {
+            let is_first = last_case.insert(action, number) != Some(number);
+            *cases_with.entry(action).or_default() += usize::from(is_first);
+            (action, is_first)
+        };
+        marked.push(case.iter().map(mark).collect());
+    }
+    let is_routine = |&(action, is_first): &(ActionId, bool)| {
+        is_first && 3 * cases_with[&action] >= 2 * cases.len()
+    };
+    let sorted = |mut case: Vec<(ActionId, bool)>| {
+        for run in case.chunk_by_mut(|a, b| is_routine(a) && is_routine(b)) {
+            run.sort_unstable();
+        }
+        case.into_iter().map(|(action, _)| action).collect()
+    };
+    marked.into_iter().map(sorted).collect()
 }
 
 /// Joins the types whose cases do the same things, and differ only in choices that they make once.

@@ -18,7 +18,7 @@ pub(super) fn draw(
     const CASES_A_TYPE: usize = 100;
     let mut drawn: Vec<(f64, usize)> =
         cases.iter().map(|&case| (observations.case_draw(case, seed), case)).collect();
-    drawn.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    drawn.sort_unstable_by_key(|(draw, _)| draw.to_bits());
 
     let fewest_cases = CASES_A_TYPE * types.unwrap_or(super::READABLE);
     let mut edges = EdgeIndex::new(observations.actions().len());

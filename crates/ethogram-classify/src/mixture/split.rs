@@ -15,13 +15,36 @@ pub(super) struct Split {
     pub(super) has_gap: bool,
 }
 
+/// The direction along which the cases are first parted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Start {
+    Leading,
+    /// A random blend of the strong ones.
+    Random,
+}
+
 impl Split {
-    pub(super) fn of(steps: &Steps, seed: u64, progress: Progress) -> Result<Self, Cancelled> {
-        let direction = leading_direction(steps, seed);
+    pub(super) fn of(
+        cases: &[&[ActionId]],
+        detail: Detail,
+        start: Start,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Self, Cancelled> {
+        let steps = Steps::new(cases, detail);
+        let plain = matches!(detail, Detail::Nothing | Detail::Sourceless);
+        // Chains that overlap part slowly. Where there is a gap, a few steps find it.
+        let run = match start {
+            Start::Random => Run::TO_THE_END,
+            Start::Leading if plain => Run::plain(20),
+            Start::Leading => Run::detailed(6),
+        };
+        let direction = leading_direction(&steps, start, seed);
         let sides: Vec<u32> = direction.iter().map(|&value| u32::from(value > 0.0)).collect();
-        let fit = Fit::from_labels(steps, &sides, Run::at_most(8), progress)?;
-        let gain = (fit.likelihood - Fit::single(steps, progress)?.likelihood) * steps.len() as f64;
-        Ok(Self { sides: fit.labels(), gain, has_gap: fit.types() == 2 && fit.has_gaps(steps) })
+        let fit = Fit::from_labels(&steps, &sides, run, progress)?;
+        let gain = fit.likelihood - Fit::single(&steps, run, progress)?.likelihood;
+        let has_gap = !plain && fit.types() == 2 && fit.has_gaps(&steps);
+        Ok(Self { sides: fit.labels(), gain: gain * cases.len() as f64, has_gap })
     }
 
     /// Gives the second side a new label. `members` are the positions of the cases that were split.
@@ -31,26 +54,17 @@ impl Split {
             labels[member] = new;
         }
     }
-
-    pub(super) fn by(
-        detail: Detail,
-        cases: &[&[ActionId]],
-        seed: u64,
-        progress: Progress,
-    ) -> Result<Self, Cancelled> {
-        Self::of(&Steps::new(cases, detail), seed, progress)
-    }
 }
 
 /// The leading left singular vector of the cases' counts, less what is expected of them and divided
 /// by their deviation. It is found by power iteration, without forming that matrix.
-fn leading_direction(steps: &Steps, seed: u64) -> Vec<f32> {
-    const ITERATIONS: usize = 12;
+fn leading_direction(steps: &Steps, start: Start, seed: u64) -> Vec<f32> {
+    let iterations = if start == Start::Leading { 12 } else { 1 };
     let totals = steps.totals();
     let scale = |case: usize| (steps.of(case).len() as f32).sqrt().recip();
     let mut rng = stream(seed, 0);
     let mut of_cases: Vec<f32> = (0..steps.len()).map(|_| rng.random_range(-1.0..1.0)).collect();
-    for _ in 0..ITERATIONS {
+    for _ in 0..iterations {
         let mut of_cells = vec![0.0; steps.cells.len()];
         for (case, value) in of_cases.iter().enumerate() {
             let value = value * scale(case);

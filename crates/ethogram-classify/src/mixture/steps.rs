@@ -12,6 +12,7 @@ pub(super) enum Detail {
     Rounds,
     /// The half of the case.
     Phase,
+    Nothing,
     /// Nothing, and not the source either.
     Sourceless,
 }
@@ -67,7 +68,7 @@ impl Steps {
                 let (from, to) = (from.index() as u32, to.index() as u32);
                 let from = if detail == Detail::Sourceless { 0 } else { from };
                 let detail = match detail {
-                    Detail::Sourceless => (0, 0),
+                    Detail::Nothing | Detail::Sourceless => (0, 0),
                     Detail::Memory => (std::mem::replace(&mut before, from), 0),
                     Detail::Phase => (u32::from(2 * position > case.len()), 0),
                     Detail::Rounds => {
@@ -91,6 +92,15 @@ impl Steps {
     pub(super) fn damped(mut self) -> Self {
         self.weigh(|times| if times > 1.0 { (1.0 + times.ln()) / times } else { 1.0 });
         self
+    }
+
+    /// How many edges were taken often enough for a type to fit their noise.
+    pub(super) fn common_edges(&self) -> usize {
+        const OFTEN: f32 = 10.0;
+        let mut totals = self.totals();
+        let is_common =
+            |cell: &&Cell| std::mem::take(&mut totals[cell.counts[EDGE] as usize]) >= OFTEN;
+        self.cells.iter().filter(is_common).count()
     }
 
     pub(super) fn len(&self) -> usize {

@@ -38,10 +38,15 @@ impl<'a> Cuts<'a> {
     }
 
     /// Each point's cluster.
-    pub(super) fn labels(&self, clusters: usize) -> Option<Vec<u32>> {
-        let centers = self.centers.get(clusters - 1)?;
-        let nearest = winners(self.points, centers, &nearness_bias(centers));
-        Some(nearest.into_iter().map(|winner| winner.cluster).collect())
+    pub(super) fn labels(
+        &self,
+        clusters: usize,
+        progress: Progress,
+    ) -> Result<Option<Vec<u32>>, Error> {
+        let Some(rough) = self.centers.get(clusters - 1) else { return Ok(None) };
+        let (centers, _) = lloyd(self.points, rough.clone(), 1e-5, progress)?;
+        let nearest = winners(self.points, &centers, &nearness_bias(&centers));
+        Ok(Some(nearest.into_iter().map(|winner| winner.cluster).collect()))
     }
 }
 

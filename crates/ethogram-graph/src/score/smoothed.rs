@@ -10,9 +10,11 @@ use super::pool::{Pool, evidence, steps_of};
 use crate::model::Program;
 
 /// Each edge gives up this part of a step, but at most this share of its own.
-const DISCOUNT: f64 = 0.7;
+const DISCOUNT: f64 = 0.4;
 /// A row passes on as if it had this many more steps for each of its edges.
-const STEPS_AN_EDGE: f64 = 2.5;
+const STEPS_AN_EDGE: f64 = 1.5;
+/// The same for what stands behind the rows: the other types' edges, and the type's own actions.
+const STEPS_BEHIND: f64 = 3.0;
 
 /// Where a case stands in one type's model.
 #[derive(Clone, Copy, Debug)]
@@ -123,14 +125,14 @@ impl<'a> Smoothed<'a> {
     }
 }
 
-/// The type's own frequencies are blended with those of all types, by one step for each action
+/// The type's own frequencies are blended with those of all types, by a few steps for each action
 /// that it takes (Witten and Bell).
 fn lift(program: &Program, pool: &Pool) -> Vec<f32> {
     let mut own = vec![0.0; pool.width()];
     for (_, to, steps) in steps_of(program) {
         own[to.index()] += steps;
     }
-    let distinct = program.nodes.len() as f64;
+    let distinct = STEPS_BEHIND * program.nodes.len() as f64;
     let total = own.iter().sum::<f64>() + distinct;
     let lift = |(own, all): (&f64, &f64)| ((own / all + distinct) / total) as f32;
     own.iter().zip(&pool.frequency).map(lift).collect()
@@ -152,7 +154,7 @@ fn behind(program: &Program, pool: &Pool, lift: &[f32]) -> Vec<[f64; 2]> {
             return [0.0, continuation.recip()];
         }
         let all_lifted: f64 = edges.iter().map(|edge| lifted(edge.to.index(), edge.weight)).sum();
-        let novelty = STEPS_AN_EDGE * edges.len() as f64;
+        let novelty = STEPS_BEHIND * edges.len() as f64;
         let total = (all_lifted - own_lifted).max(0.0) + novelty * continuation;
         [total.recip(), novelty / total]
     };

@@ -2,6 +2,7 @@
 
 mod damage;
 mod docs;
+mod findings;
 mod fit;
 mod formats;
 mod logs;

@@ -221,3 +221,29 @@ fn rounds_that_the_export_cut_short_make_no_type() {
     let check = desk.json("check model log.csv");
     assert!(check["model"]["lengths"].as_f64().unwrap() < 0.2, "{check}");
 }
+
+#[test]
+fn a_case_still_ends_after_more_rounds_than_were_seen() {
+    let desk = ward();
+    let shown = desk.ok("show ward");
+    let offered = shown.split("--set \"").skip(1).filter_map(|rest| rest.split_once('='));
+    let decisions: BTreeSet<&str> = offered.map(|(decision, _)| decision).collect();
+    assert!(!decisions.is_empty());
+    for decision in decisions {
+        let rows = desk.ok(&format!("simulate ward -n 100 --set '{decision}=9' --out -"));
+        assert!(rows.lines().count() < 30_000, "{decision}");
+    }
+}
+
+#[test]
+fn a_result_that_only_a_first_test_records_does_not_foretell_it() {
+    let case = |number: usize| match number % 5 {
+        0 => format!("{number},test,high\n{number},treat,\n"),
+        1 | 2 => format!("{number},test,low\n{number},home,\n"),
+        _ => format!("{number},register,\n{number},home,\n"),
+    };
+    let log = format!("case,action,result\n{}", (0..1000).map(case).collect::<String>());
+    let rows =
+        fitted(log, "--context result --types 1").ok("simulate model --set result=high --out -");
+    assert!((550..650).contains(&rows.matches(",test,").count()));
+}

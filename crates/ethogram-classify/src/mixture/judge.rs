@@ -1,0 +1,119 @@
+//! Turns what growth and the spectrum propose into candidates, each with its evidence.
+
+use ethogram_graph::Cancelled;
+
+use super::em::{Fit, Run};
+use super::steps::Steps;
+use super::ward::Cuts;
+use super::{Search, actions, routes};
+use crate::{Error, number_by_size};
+
+/// One way to part the cases.
+#[derive(Clone)]
+pub(super) struct Candidate {
+    pub(super) labels: Vec<u32>,
+    pub(super) types: usize,
+    /// Over one type, in nats a case.
+    pub(super) evidence: f64,
+    /// Whether each type is one chain, or gaps lie between them.
+    pub(super) distinct: bool,
+    /// Whether each type is one chain. The labels are then drawn by their chances.
+    pub(super) chains: bool,
+}
+
+/// Weighs candidates on damped counts, so that no case's repeats can make a type.
+pub(super) struct Judge<'a> {
+    search: &'a Search<'a>,
+    pub(super) steps: Steps,
+    /// For one type: the likelihood of its chain, and that of its actions.
+    baseline: [f64; 2],
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(search: &'a Search<'a>) -> Result<Self, Cancelled> {
+        Self::on(search, search.steps.clone())
+    }
+
+    /// A judge that is blind to the order of routine steps, if the cases take them in any order.
+    /// That shows in their being easier to predict once they are sorted.
+    pub(super) fn of_lasting_differences(search: &'a Search<'a>) -> Result<Self, Cancelled> {
+        let sorted = routes::without_one_off_order(&actions(
+            search.observations,
+            search.cases.iter().copied(),
+        ));
+        let sorted: Vec<_> = sorted.iter().map(Vec::as_slice).collect();
+        let blind = Self::on(search, Steps::new(&sorted, search.detail))?;
+        let seeing = Self::new(search)?;
+        Ok(if blind.baseline[0] > seeing.baseline[0] + std::f64::consts::LN_2 {
+            blind
+        } else {
+            seeing
+        })
+    }
+
+    fn on(search: &'a Search<'a>, steps: Steps) -> Result<Self, Cancelled> {
+        let steps = steps.damped();
+        let single = Fit::single(&steps, Run::detailed(1), search.progress)?;
+        let baseline = [single.likelihood, routes::likelihood(&steps, &single.labels())];
+        Ok(Self { search, steps, baseline })
+    }
+
+    fn evidence(&self, fit: &Fit, of_routes: f64) -> f64 {
+        fit.likelihood - self.baseline[0] + of_routes - self.baseline[1]
+    }
+
+    pub(super) fn single(&self) -> Candidate {
+        let labels = vec![0; self.steps.len()];
+        Candidate { labels, types: 1, evidence: 0.0, distinct: true, chains: false }
+    }
+
+    /// `plain` is the same fit run to the end, if its chains explain the cases.
+    pub(super) fn grown(&self, fit: &Fit, plain: Option<Fit>) -> Result<Candidate, Cancelled> {
+        let Search { single, progress, seed, .. } = self.search;
+        if fit.types() == 1 {
+            return Ok(Candidate { chains: plain.is_some(), ..self.single() });
+        }
+        let membership = plain.as_ref().unwrap_or(fit).membership.clone();
+        let damped = Fit::new(&self.steps, membership, Run::detailed(1), *progress)?;
+        let mut labels = damped.labels();
+        let mut evidence = self.evidence(&damped, routes::likelihood(&self.steps, &labels));
+        if let Some(plain) = &plain {
+            // Where types are chains, every repeat is evidence.
+            evidence = evidence.max(plain.likelihood - single.likelihood);
+            labels = plain.drawn_labels(*seed);
+        }
+        Ok(Candidate {
+            types: number_by_size(&mut labels).len(),
+            labels,
+            evidence,
+            distinct: plain.is_some() || damped.has_gaps(&self.steps),
+            chains: plain.is_some(),
+        })
+    }
+
+    /// `None` if the cases are not so many different ones.
+    pub(super) fn cut(&self, cuts: &Cuts, types: usize) -> Result<Option<Candidate>, Error> {
+        let Search { progress, price, .. } = self.search;
+        let Some(mut start) = cuts.labels(types, *progress)? else { return Ok(None) };
+        if number_by_size(&mut start).len() < types {
+            return Ok(None);
+        }
+        // More steps would let the quirks of individuals take the types over.
+        let fit = Fit::from_labels(&self.steps, &start, Run::detailed(2), *progress)?;
+        let mut moved = fit.labels();
+        let is_whole = number_by_size(&mut moved).len() == types;
+        // Chains are blind to routes, and may blur those that the spectrum had found.
+        let [before, after] =
+            [&start, &moved].map(|labels| routes::likelihood(&self.steps, labels));
+        let (labels, of_routes) =
+            if is_whole && before - after < *price { (moved, after) } else { (start, before) };
+        let evidence = self.evidence(&fit, of_routes);
+        Ok(Some(Candidate {
+            labels,
+            types,
+            evidence,
+            distinct: fit.has_gaps(&self.steps),
+            chains: false,
+        }))
+    }
+}
