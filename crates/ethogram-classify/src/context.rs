@@ -26,6 +26,7 @@ pub(crate) fn join(
     let types = crate::number_by_size(&mut clusters).len();
     if std::mem::replace(&mut found.types, types) > types {
         found.chains = false;
+        found.needs_rules = true;
         found.evidence.capped = false;
         found.evidence.bits = None;
     }

@@ -31,14 +31,14 @@ pub(crate) fn type_the_rest(
         if rest.is_empty() || found.types == 1 {
             break;
         }
-        let plain = found.chains && !open.contains(&true);
+        let plain = !found.needs_rules && !open.contains(&true);
         let population =
             models_of_sample(observations, &clusters, round == 0, plain, request, progress)?;
         let selected = (round > 0).then(|| observations.select(&rest));
         let scored = selected.as_ref().unwrap_or(observations);
         let original = |case: usize| if round > 0 { rest[case] } else { case };
         let choose = |case: usize, score: &Score| {
-            if !found.chains && !open[original(case)] {
+            if !!found.needs_rules && !open[original(case)] {
                 return score.likeliest().index() as u32;
             }
             let draw = scored.case_draw(case, request.seed.wrapping_add(1 + round));
@@ -96,7 +96,7 @@ fn models_of_sample(
     Ok(population.map_err(ethogram_magic::Error::from)?)
 }
 
-/// Where the types are known to be plain chains, seeking their decision points is wasted.
+/// Seeking decision points would take most of the time.
 fn plain_chains(
     sample: &Observations,
     clusters: &[u32],

@@ -21,7 +21,7 @@ pub fn stability(
     const ROUNDS: u64 = 6;
     const FIRST_ROUNDS: u64 = 2;
     const NO_DOUBT: f64 = 0.8;
-    const MOST_EVENTS: usize = 50_000;
+    const MOST_EVENTS: usize = 40_000;
     let types = clusters.iter().max().map_or(0, |&last| last as usize + 1);
     if clusters.len() != observations.case_count() {
         return Err(Error::Length { given: clusters.len(), needed: observations.case_count() });

@@ -2,6 +2,8 @@
 
 use ethogram_graph::{ActionId, MAX_TYPES, Observations, Target, Variant};
 
+use rayon::prelude::*;
+
 use crate::Error;
 
 /// Cases that rules cannot tell apart.
@@ -104,7 +106,7 @@ pub(crate) fn sample_members<'a>(
             _ => observations.case_draw(member.case, seed),
         }
     };
-    let mut drawn: Vec<(f64, Member)> = members.iter().map(|own| (draw(own), *own)).collect();
+    let mut drawn: Vec<(f64, Member)> = members.par_iter().map(|own| (draw(own), *own)).collect();
     let luckiest = drawn.iter().map(|&(draw, _)| draw).fold(1.0, f64::min);
     drawn.retain_mut(|(draw, member)| {
         member.cases = (f64::from(member.cases) * rate - *draw).ceil() as u32;

@@ -1,5 +1,5 @@
 use ethogram_classify::{accuracy, adjusted_mutual_information};
-use ethogram_graph::{ActionId, Graph, Observations, Population, Source, Target, transitions};
+use ethogram_graph::{ActionId, Graph, Observations, Population, Source, Target};
 use ethogram_magic::{cluster_graphs, observation_graph};
 use ethogram_report::{
     Assignment, Contrast, Contrasts, Difference, Interval, LabelScore, Overview, TypeOverview,
@@ -24,13 +24,18 @@ pub fn overview(
     }
     let clusters = assignments.clusters();
     let count = population.types().len();
-    let mut graphs = cluster_graphs(observations, &clusters).expect("the assignments fit");
+    let (members, (graphs, names)) = rayon::join(
+        || members(observations, &assignments.cases, count),
+        || {
+            (
+                cluster_graphs(observations, &clusters),
+                names::of(population, observations, assignments),
+            )
+        },
+    );
+    let mut graphs = graphs.expect("the assignments fit");
     graphs.resize(count, Graph::default());
     let whole = Graph::merge(&graphs);
-    let (members, names) = rayon::join(
-        || members(observations, &assignments.cases, count),
-        || names::of(population, observations, assignments),
-    );
     let describe = |(kind, members): (usize, Vec<Member>)| {
         let contrasts = Contrasts { own: &graphs[kind], whole: &whole };
         let name = &population.types()[kind].name;
@@ -93,21 +98,28 @@ fn describe(
     let cases: u64 = members.iter().map(|member| member.cases).sum();
     let events: u64 = members.iter().map(|member| member.cases * member.actions.len() as u64).sum();
     let action_name = |action| observations.actions().node_name(action).map(str::to_owned);
-    let difference =
-        |(from, to): (Source, Target), outside, count: &dyn Fn(&[ActionId]) -> usize| {
-            let counts =
-                members.iter().map(|member| (count(member.actions) as f64, member.cases as f64));
-            let inside = Interval::of_mean(counts.collect::<Vec<_>>().into_iter())?;
-            Some(Difference {
-                from: action_name(from.action()),
-                to: action_name(to.action()),
-                inside,
-                outside,
-            })
-        };
+    let difference = |(from, to): (Source, Target),
+                      outside,
+                      count: &(dyn Fn(&[ActionId]) -> usize + Sync)| {
+        let counts =
+            members.par_iter().map(|member| (count(member.actions) as f64, member.cases as f64));
+        let inside = Interval::of_mean(counts.collect::<Vec<_>>().into_iter())?;
+        Some(Difference {
+            from: action_name(from.action()),
+            to: action_name(to.action()),
+            inside,
+            outside,
+        })
+    };
     let steps = contrasts.transitions().into_iter().take(DIFFERENCES).filter_map(|mark| {
-        let count =
-            |actions: &[ActionId]| transitions(actions).filter(|&own| own == mark.what).count();
+        let count = |actions: &[ActionId]| match mark.what {
+            (Source::Action(from), Target::Action(to)) => {
+                let pairs = actions.iter().zip(&actions[1..]);
+                pairs.map(|(&a, &b)| usize::from((a == from) & (b == to))).sum()
+            }
+            (Source::Start, to) => usize::from(to.action() == actions.first().copied()),
+            (from, Target::End) => usize::from(from.action() == actions.last().copied()),
+        };
         difference(mark.what, mark.outside, &count)
     });
     let favored = clear_actions(contrasts).take(2);

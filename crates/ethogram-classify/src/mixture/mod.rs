@@ -23,6 +23,7 @@ mod ward;
 use ethogram_graph::{ActionId, Observations, Progress};
 use serde::{Deserialize, Serialize};
 
+use choice::Choice;
 use em::{Fit, Run};
 use steps::{Detail, Steps};
 
@@ -71,6 +72,8 @@ pub(crate) struct Mixture {
     /// Whether each type is one plain chain. A case's type is then to be drawn by its chances: where
     /// chains overlap, taking the likeliest would make their models more different than they are.
     pub(crate) chains: bool,
+    /// Whether it takes decision points or waits to tell the types apart.
+    pub(crate) needs_rules: bool,
 }
 
 struct Search<'a> {
@@ -119,7 +122,9 @@ impl Mixture {
         for (case, label) in typed.0.into_iter().zip(typed.1) {
             labels[case] = Some(label);
         }
-        Ok(Self { labels, types, evidence: choice.evidence, chains: choice.chains })
+        let Choice { evidence, chains, refined, .. } = choice;
+        let needs_rules = refined || (evidence.distinct == Some(true) && !chains);
+        Ok(Self { labels, types, evidence, chains, needs_rules })
     }
 }
 

@@ -1,6 +1,7 @@
 //! Chooses the cases to search, by their ids and contents and never by their positions.
 
 use ethogram_graph::{EdgeIndex, Observations, transitions};
+use rayon::prelude::*;
 
 use super::steps::Detail;
 
@@ -12,14 +13,15 @@ pub(super) fn draw(
     types: Option<usize>,
     seed: u64,
 ) -> (Vec<usize>, Detail) {
-    const FEWEST_STEPS: usize = 100_000;
     const MOST_STEPS: usize = 600_000;
     const STEPS_AN_EDGE: usize = 40;
     const CASES_A_TYPE: usize = 100;
     let mut drawn: Vec<(f64, usize)> =
-        cases.iter().map(|&case| (observations.case_draw(case, seed), case)).collect();
-    drawn.sort_unstable_by_key(|(draw, _)| draw.to_bits());
+        cases.par_iter().map(|&case| (observations.case_draw(case, seed), case)).collect();
+    drawn.par_sort_unstable_by_key(|(draw, _)| draw.to_bits());
 
+    // To tell how many types there are, a rare one must be seen too.
+    let fewest_steps = if types.is_none() { 100_000 } else { 60_000 };
     let fewest_cases = CASES_A_TYPE * types.unwrap_or(super::READABLE);
     let mut edges = EdgeIndex::new(observations.actions().len());
     let mut steps = 0;
@@ -30,7 +32,7 @@ pub(super) fn draw(
             steps += 1;
         }
         sample.push(case);
-        let seen_enough = steps >= FEWEST_STEPS.max(STEPS_AN_EDGE * edges.edges().len());
+        let seen_enough = steps >= (STEPS_AN_EDGE * edges.edges().len()).max(fewest_steps);
         if (seen_enough && sample.len() >= fewest_cases)
             || (steps >= MOST_STEPS && 10 * sample.len() >= fewest_cases)
         {

@@ -65,9 +65,9 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(600))]
 
     #[test]
-    fn a_mangled_model((turns, with) in manglings()) {
-        static MODEL: LazyLock<Value> = LazyLock::new(|| stored("model-v1.json"));
-        let mut model = MODEL.clone();
+    fn a_mangled_model((turns, with) in manglings(), version in 0..2usize) {
+        static MODELS: LazyLock<[Value; 2]> = LazyLock::new(|| ["model-v1.json", "model-v2.json"].map(stored));
+        let mut model = MODELS[version].clone();
         mangle(&mut model, &turns, &with);
         let Ok(population) = Population::from_json(&model.to_string()) else { return Ok(()) };
         let log = Observations::from_sequences([["handover", "enter room", "scan", "give", "new"]]).unwrap();

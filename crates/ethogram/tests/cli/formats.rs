@@ -41,6 +41,16 @@ fn model_version_1_opens_whole_and_assigns_as_it_did() {
     }
 }
 
+#[test]
+fn model_version_2_opens_whole_and_assigns_as_it_did() {
+    let desk = Desk::with_fixture("ward.csv");
+    let [model, placed] = ["model-v2.json", "model-v2.assignments.csv"]
+        .map(|name| String::from_utf8(stored(name)).unwrap());
+    desk.write("model.json", &model);
+    assert_eq!(places(&desk.ok("assign model.json ward.csv --out -")), places(&placed));
+    assert_eq!(json(&ethogram::load(desk.path("model.json")).unwrap().to_json()), json(&model));
+}
+
 fn json(text: &str) -> serde_json::Value {
     serde_json::from_str(text).unwrap()
 }
