@@ -38,7 +38,7 @@ pub(crate) fn type_the_rest(
         let scored = selected.as_ref().unwrap_or(observations);
         let original = |case: usize| if round > 0 { rest[case] } else { case };
         let choose = |case: usize, score: &Score| {
-            if !!found.needs_rules && !open[original(case)] {
+            if !found.chains && !open[original(case)] {
                 return score.likeliest().index() as u32;
             }
             let draw = scored.case_draw(case, request.seed.wrapping_add(1 + round));

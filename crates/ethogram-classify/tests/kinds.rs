@@ -108,6 +108,33 @@ fn many_routes_are_all_found() {
     assert_kinds(&observed(&cases), Method::default(), 15);
 }
 
+#[test]
+fn several_paces_are_all_found() {
+    let cases = log(1, |_, rng| ring(1, 20, rng));
+    assert_kinds(&paced(&cases, |number, _| 8f64.powi(number as i32 % 4)), Method::default(), 4);
+}
+
+#[test]
+fn a_rare_route_is_parted_from_the_rest_which_stays_whole() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let mut case = |number: usize| {
+        let first = if number.is_multiple_of(100) { 5 } else { 0 };
+        (0..10).map(|_| format!("a{}", first + rng.random_range(0..5))).collect()
+    };
+    let observations = observed(&(0..3000).map(&mut case).collect::<Vec<Case>>());
+    let truth: Vec<u32> = (0..3000u32).map(|number| number.is_multiple_of(100).into()).collect();
+    for types in [None, Some(2)] {
+        assert_eq!(found(&observations, Method::Mixture { types }).clusters, truth);
+    }
+}
+
+#[test]
+fn a_few_long_cases_of_one_chain_are_one_type() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let cases: Vec<Case> = (0..6).map(|_| ring(1, 5000, &mut rng)).collect();
+    assert_kinds(&observed(&cases), Method::default(), 1);
+}
+
 /// Each case has its own taste, anywhere between two ends.
 fn gradient() -> Vec<Case> {
     log(1, |_, rng| {

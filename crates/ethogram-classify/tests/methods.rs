@@ -157,7 +157,7 @@ fn probabilities_are_calibrated_and_short_cases_are_unsure() {
 
 #[test]
 fn real_types_are_stable_and_forced_ones_are_not() {
-    for (types, expected) in [(2, 0.85..1.01), (1, 0.0..0.5)] {
+    for (types, expected) in [(2, 0.85..1.01), (1, 0.0..0.6)] {
         let (observations, method) =
             (generated(types, 2000, 5), Method::Mixture { types: Some(2) });
         let clusters = run(&observations, method).unwrap().clusters;

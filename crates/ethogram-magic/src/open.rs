@@ -87,11 +87,14 @@ impl Fates {
         let mut fates = Self::default();
         let mut going_on = 0.0;
         for censored in counts.censored.chunk_by(|a, b| a.0.0 == b.0.0) {
-            let ((place, _), _) = censored[0];
+            let ((place, Censored { open, .. }), _) = censored[0];
             let first = counts.steps.partition_point(|(step, _)| step.place < place);
             let steps = counts.steps[first..].iter().take_while(|(step, _)| step.place == place);
             let sequels = hand_on(steps.filter(|(step, _)| step.to != Target::End), censored);
-            going_on += sequels.iter().map(|sequel| sequel.expected).sum::<f64>();
+            going_on += match open {
+                true => censored.iter().map(|&(_, count)| count as f64).sum::<f64>(),
+                false => sequels.iter().map(|sequel| sequel.expected).sum(),
+            };
             fates.places.insert(place, sequels);
         }
         if going_on > (1.0 - FEWEST_ENDED) * counts.cases() as f64 {

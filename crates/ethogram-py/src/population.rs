@@ -33,10 +33,11 @@ pub(crate) struct Assigned {
 pub(crate) fn fit(
     py: Python,
     log: Py<Log>,
-    (method, types, bandwidth, pace): (String, Option<usize>, Option<f64>, bool),
+    method: (String, Option<usize>, Option<f64>, bool),
     seed: u64,
     threads: Option<usize>,
 ) -> PyResult<(Py<Population>, Assigned)> {
+    let (method, types, bandwidth, pace) = method;
     let fit = work::run(py, threads, |progress| {
         let method = Method::named(&method, types, bandwidth)?;
         let settings =

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 
 use super::judge::{Candidate, Judge};
 use super::ward::Cuts;
-use super::{Evidence, MOST_DISTINCT, READABLE, Search, members, routes, spectrum};
+use super::{Evidence, MOST_DISTINCT, READABLE, Search, fewest_cases, members, routes, spectrum};
 use crate::linear::first_max;
 use crate::{Error, number_by_size};
 
 /// A cut through a gradient must bring this many nats a case, and this share of all the evidence.
-pub(super) const LEAST_CUT: f64 = 0.15;
+pub(super) const LEAST_CUT: f64 = 0.125;
 const SHARE_OF_A_CUT: f64 = 1.0 / 30.0;
 /// What a distinct type pays, and a cut that goes on from distinct types, against other cuts.
 const OF_A_DISTINCT_TYPE: f64 = 0.5;
@@ -31,14 +31,26 @@ impl Search<'_> {
     pub(super) fn choose(&self, timed: bool) -> Result<Choice, Error> {
         let judge = Judge::of_lasting_differences(self)?;
         let (grown, ladder) = rayon::join(|| self.descent(&judge), || self.ladder(&judge));
-        let (grown, ladder) = (grown?, ladder?);
+        let (mut grown, ladder) = (grown?, ladder?);
+        let readable = || ladder.iter().filter(|cut| cut.types <= READABLE);
+        let is_needed =
+            |own: &Candidate| !ladder.iter().any(|cut| cut.distinct && cut.types == own.types);
+        grown.extend(
+            judge.joined(best(readable(), 0.0), 2..=READABLE)?.into_iter().filter(is_needed),
+        );
         for Candidate { types, evidence, distinct, chains, .. } in ladder.iter().chain(&grown) {
             tracing::debug!(types, evidence, distinct, chains, "candidate");
         }
         let cut_price = cut_price(&ladder);
         let slight_price = self.price.max(OF_A_DISTINCT_TYPE * cut_price);
-        let cuts = best(ladder.iter().filter(|cut| cut.types <= READABLE), cut_price);
-        let distinct = best(ladder.iter().chain(&grown).filter(|own| own.distinct), slight_price);
+        let cuts = best(readable(), cut_price);
+        let all_distinct = || ladder.iter().chain(&grown).filter(|own| own.distinct);
+        let mut distinct = best(all_distinct(), slight_price);
+        if distinct.types > READABLE {
+            // Among very many groups, each brings a small share of the whole.
+            distinct = best(all_distinct(), LEAST_CUT);
+        }
+        let distinct = &judge.without_artifacts(distinct.clone())?;
         let chosen = match grown.iter().find(|candidate| candidate.chains) {
             Some(chains) if distinct.types > chains.types => best([chains, distinct], LEAST_CUT),
             Some(chains) => chains,
@@ -49,6 +61,7 @@ impl Search<'_> {
             None => best([distinct, cuts], slight_price),
         };
 
+        tracing::debug!(chosen.types, chosen.evidence, "chose");
         let mut labels = chosen.labels.clone();
         routes::join_orderings(&self.steps, &mut labels);
         let joined = number_by_size(&mut labels).len();
@@ -93,10 +106,18 @@ impl Search<'_> {
             chosen.evidence += gains.iter().sum::<f64>();
             chosen.chains = false;
             let points = spectrum::embed(&judge.steps, types, self.seed, self.progress)?;
-            let cuts = Cuts::new(&points, types, self.seed, self.progress)?;
+            let cuts = Cuts::new(&points, types.max(READABLE), self.seed, self.progress)?;
             // There may be fewer different cases than types.
             let mut cut = (chosen.types.max(2)..=types).rev().map(|types| judge.cut(&cuts, types));
-            match cut.find_map(Result::transpose).transpose()? {
+            let mut cut = cut.find_map(Result::transpose).transpose()?;
+            if let Some(direct) = cut.as_mut().filter(|cut| !cut.distinct)
+                && let Some(top) = judge.cut(&cuts, READABLE)?
+                && let Some(joined) = judge.joined(&top, types..=types)?.pop()
+                && joined.evidence > direct.evidence
+            {
+                *direct = joined;
+            }
+            match cut {
                 Some(cut) if cut.types > chosen.types || cut.evidence >= chosen.evidence => {
                     chosen = cut
                 }
@@ -113,16 +134,19 @@ impl Search<'_> {
 
     /// Whether every type has more than a few stray cases.
     pub(super) fn is_peopled(&self, labels: &[u32]) -> bool {
-        let fewest = (self.cases.len() / 10).clamp(1, 5);
-        members(labels).iter().all(|members| members.len() >= fewest)
+        members(labels).iter().all(|members| members.len() >= fewest_cases(self.cases.len()))
     }
 
     /// The grown mixture if its chains explain the cases, and otherwise those on the way back to one type.
     fn descent(&self, judge: &Judge) -> Result<Vec<Candidate>, Cancelled> {
         let mut fit = self.grow(None)?;
         let mut candidates = Vec::new();
+        let mut may_explain = true;
         loop {
-            let candidate = judge.grown(&fit, self.as_memoryless_chains(&fit)?)?;
+            let plain = if may_explain { self.as_memoryless_chains(&fit)? } else { None };
+            // Fewer types explain no more, unless the ones that go held only stray cases.
+            may_explain &= !fit.pays_without_strays(self.price);
+            let candidate = judge.grown(&fit, plain)?;
             let is_last = candidate.chains || fit.types() == 1;
             candidates.extend(self.is_peopled(&candidate.labels).then_some(candidate));
             if is_last {

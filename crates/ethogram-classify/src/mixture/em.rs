@@ -4,7 +4,8 @@ use ethogram_graph::{Cancelled, Progress};
 use rand::Rng;
 
 use super::chances::{Counts, Strengths};
-use super::gap::{Spread, has_gap};
+use super::fewest_cases;
+use super::gap::{Spread, has_gap, separation};
 use super::steps::Steps;
 use crate::linear::{Table, drawn, first_max, posteriors, stream};
 
@@ -101,26 +102,47 @@ impl Fit {
         cases.map(|case| drawn(self.membership.row(case).map(f64::from), rng.random())).collect()
     }
 
-    /// The membership without the type that would be missed least.
-    pub(super) fn without_weakest(&self) -> Table {
-        let mut priors = log_shares(&self.membership);
-        let loss = |kind: usize| -> f64 {
-            let shares = self.membership.column(kind).enumerate();
-            let losses = shares.filter(|&(_, share)| share > 0.01).map(|(case, share)| {
-                if share < 0.99 {
-                    return -(1.0 - share).ln();
-                }
-                let score = |kind: usize| self.scores.get(case, kind) + priors[kind];
-                let others = (0..self.types()).filter(|&other| other != kind);
-                score(kind) - others.map(score).fold(f32::MIN, f32::max)
-            });
-            let left = 1.0 - f64::from(priors[kind].exp());
-            losses.map(f64::from).sum::<f64>() + self.scores.features() as f64 * left.ln()
+    /// The nats that would be lost without a type. Its `strays` best served cases count for no more than
+    /// the next.
+    fn worth(&self, kind: usize, priors: &[f32], strays: usize) -> f64 {
+        let shares = self.membership.column(kind).enumerate();
+        let losses = shares.filter(|&(_, share)| share > 0.01).map(|(case, share)| {
+            if share < 0.99 {
+                return -(1.0 - share).ln();
+            }
+            let score = |kind: usize| self.scores.get(case, kind) + priors[kind];
+            let others = (0..self.types()).filter(|&other| other != kind);
+            score(kind) - others.map(score).fold(f32::MIN, f32::max)
+        });
+        let mut losses: Vec<f32> = losses.collect();
+        let most = match losses.len().checked_sub(strays + 1) {
+            Some(place) => *losses.select_nth_unstable_by(place, f32::total_cmp).1,
+            None => 0.0,
         };
-        let weakest = first_max((0..self.types()).map(|kind| -loss(kind)));
-        let kept = |kind: usize| self.scores.column(kind + usize::from(kind >= weakest));
+        let left = 1.0 - f64::from(priors[kind].exp());
+        let lost: f64 = losses.into_iter().map(|loss| f64::from(loss.min(most))).sum();
+        lost + self.scores.features() as f64 * left.ln()
+    }
+
+    /// Whether each type is worth this many nats a case to more than a few stray cases.
+    pub(super) fn pays_without_strays(&self, price: f64) -> bool {
+        let (cases, priors) = (self.scores.features(), log_shares(&self.membership));
+        let pays = |kind| self.worth(kind, &priors, fewest_cases(cases) - 1) > price * cases as f64;
+        self.types() == 1 || (0..self.types()).all(pays)
+    }
+
+    /// The type that would be missed least.
+    pub(super) fn weakest(&self) -> usize {
+        let priors = log_shares(&self.membership);
+        first_max((0..self.types()).map(|kind| -self.worth(kind, &priors, 0)))
+    }
+
+    /// The membership in the other types.
+    pub(super) fn without(&self, dropped: usize) -> Table {
+        let mut priors = log_shares(&self.membership);
+        let kept = |kind: usize| self.scores.column(kind + usize::from(kind >= dropped));
         let scores = Table::from_columns(self.scores.features(), self.types() - 1, kept);
-        priors.remove(weakest);
+        priors.remove(dropped);
         posteriors(&scores, &priors).0
     }
 
@@ -130,8 +152,47 @@ impl Fit {
         a_step * steps.all().len() as f64 / steps.len() as f64
     }
 
-    /// Whether a gap lies between every two types, in how much a step favors one over the other.
+    /// Whether some type lies between two others: what favors one side over it also favors it over
+    /// the other side. A few chains in a row can stand in for a gradient, and leave no misfit.
+    pub(super) fn has_a_middle_type(&self) -> bool {
+        /// It is 1 for types on a line, and −½ for three that are equally far apart.
+        const COSINE: f64 = 0.25;
+        let types = self.types();
+        let mut squares = vec![vec![0.0; types]; types];
+        for case in 0..self.scores.features() {
+            for (squares, a) in squares.iter_mut().zip(self.scores.row(case)) {
+                for (square, b) in squares.iter_mut().zip(self.scores.row(case)) {
+                    *square += f64::from(a - b).powi(2);
+                }
+            }
+        }
+        let is_between = |middle: usize, a: usize, b: usize| {
+            let [one, other] = [squares[a][middle], squares[middle][b]];
+            middle != a
+                && middle != b
+                && squares[a][b] - one - other > 2.0 * COSINE * (one * other).sqrt()
+        };
+        (0..types).any(|a| (0..a).any(|b| (0..types).any(|middle| is_between(middle, a, b))))
+    }
+
+    /// Whether a gap lies between every two types.
     pub(super) fn has_gaps(&self, steps: &Steps) -> bool {
+        self.pairs(steps).into_iter().all(|(_, [a, b])| has_gap(a, b))
+    }
+
+    /// These labels, which are the fit's or near them, with its two least distinct types joined.
+    pub(super) fn closest_joined(&self, steps: &Steps, labels: &[u32]) -> Vec<u32> {
+        let pairs = self.pairs(steps);
+        let closest = first_max(pairs.iter().map(|&(_, [a, b])| -separation(a, b)));
+        let [joined, kept] =
+            pairs.get(closest).map_or([0, 0], |&(pair, _)| pair.map(|kind| kind as u32));
+        let renumbered =
+            |&own: &u32| if own == joined { kept } else { own - u32::from(own > joined) };
+        labels.iter().map(renumbered).collect()
+    }
+
+    /// For every two types, the later first: how much a step favors the first, among the members of each.
+    fn pairs(&self, steps: &Steps) -> Vec<([usize; 2], [Spread; 2])> {
         let types = self.types();
         let mut spreads = vec![vec![Spread::default(); types]; types];
         for (case, own) in self.labels().into_iter().enumerate() {
@@ -141,7 +202,8 @@ impl Fit {
                 spread.add(f64::from((best - other) / length), f64::from(length));
             }
         }
-        (0..types).all(|a| (0..a).all(|b| has_gap(spreads[a][b], spreads[b][a].mirrored())))
+        let pairs = (0..types).flat_map(|a| (0..a).map(move |b| [a, b]));
+        pairs.map(|[a, b]| ([a, b], [spreads[a][b], spreads[b][a].mirrored()])).collect()
     }
 }
 

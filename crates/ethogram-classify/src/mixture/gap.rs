@@ -35,13 +35,19 @@ impl Spread {
     }
 }
 
-/// Whether the means are further apart, in standard deviations, than a cut through one hump can put
-/// them (Ashman's D). A cut through a bell gives 2.6, and one through a flat spread √12.
+/// How far apart the means are, in standard deviations (Ashman's D).
+pub(super) fn separation(a: Spread, b: Spread) -> f64 {
+    if a.count.min(b.count) == 0.0 {
+        return 0.0;
+    }
+    (a.mean() - b.mean()).abs() / ((a.variance() + b.variance()) / 2.0 + 1e-12).sqrt()
+}
+
+/// Whether they are further apart than a cut through one hump can put them. A cut through a bell
+/// gives 2.6, and one through a flat spread √12.
 pub(super) fn has_gap(a: Spread, b: Spread) -> bool {
     let fewest = a.count.min(b.count);
-    let needed = 12f64.sqrt() * (1.1 + fewest.sqrt().recip());
-    fewest >= 2.0
-        && (a.mean() - b.mean()).abs() > needed * ((a.variance() + b.variance()) / 2.0).sqrt()
+    fewest >= 2.0 && separation(a, b) > 12f64.sqrt() * (1.2 + fewest.sqrt().recip())
 }
 
 /// The value at which two groups, each with its own spread, best explain these values (Kittler and

@@ -88,7 +88,7 @@ impl Search<'_> {
     }
 
     pub(super) fn with_one_less(&self, fit: &Fit) -> Result<Fit, Cancelled> {
-        Fit::new(&self.steps, fit.without_weakest(), Run::plain(3), self.progress)
+        Fit::new(&self.steps, fit.without(fit.weakest()), Run::plain(3), self.progress)
     }
 
     /// As [`Self::as_plain_chains`], and only if the rounds done say nothing of the next choice either.
@@ -113,6 +113,7 @@ impl Search<'_> {
         let plain = Fit::new(&self.steps, fit.membership.clone(), Run::TO_THE_END, self.progress)?;
         let misfit = plain.misfit(&self.steps);
         tracing::debug!(types = fit.types(), gain, misfit, "tested the chains");
-        Ok((misfit < self.price).then_some(plain))
+        let explains = misfit < self.price && !plain.has_a_middle_type();
+        Ok((explains && plain.pays_without_strays(self.price)).then_some(plain))
     }
 }

@@ -1,11 +1,15 @@
 //! Turns what growth and the spectrum propose into candidates, each with its evidence.
 
+use std::ops::RangeInclusive;
+
 use ethogram_graph::Cancelled;
+use rayon::prelude::*;
 
 use super::em::{Fit, Run};
 use super::steps::Steps;
 use super::ward::Cuts;
 use super::{Search, actions, routes};
+use crate::linear::first_max;
 use crate::{Error, number_by_size};
 
 /// One way to part the cases.
@@ -86,18 +90,79 @@ impl<'a> Judge<'a> {
             types: number_by_size(&mut labels).len(),
             labels,
             evidence,
-            distinct: plain.is_some() || damped.has_gaps(&self.steps),
+            distinct: plain.is_some()
+                || (evidence > self.search.price && damped.has_gaps(&self.steps)),
             chains: plain.is_some(),
         })
     }
 
     /// `None` if the cases are not so many different ones.
     pub(super) fn cut(&self, cuts: &Cuts, types: usize) -> Result<Option<Candidate>, Error> {
-        let Search { progress, price, .. } = self.search;
-        let Some(mut start) = cuts.labels(types, *progress)? else { return Ok(None) };
+        let Some(mut start) = cuts.labels(types, self.search.progress)? else { return Ok(None) };
         if number_by_size(&mut start).len() < types {
             return Ok(None);
         }
+        Ok(Some(self.settled(start, types)?))
+    }
+
+    /// The distinct candidates with these numbers of types, made by joining the closest of `top`.
+    pub(super) fn joined(
+        &self,
+        top: &Candidate,
+        wanted: RangeInclusive<usize>,
+    ) -> Result<Vec<Candidate>, Cancelled> {
+        let mut labels = top.labels.clone();
+        let mut found = Vec::new();
+        for types in (*wanted.start()..top.types).rev() {
+            let fit =
+                Fit::from_labels(&self.steps, &labels, Run::detailed(1), self.search.progress)?;
+            labels = fit.closest_joined(&self.steps, &labels);
+            if wanted.contains(&types) {
+                found.push((labels.clone(), types));
+            }
+        }
+        let settled = found.into_par_iter().map(|(labels, types)| self.settled(labels, types));
+        let is_kept = |own: &Candidate| own.distinct && self.search.is_peopled(&own.labels);
+        settled.filter(|own| own.as_ref().map_or(true, is_kept)).collect()
+    }
+
+    /// Drops the types whose difference does not last. The cases that once did a rare thing can look
+    /// like a group, both when counts are damped and when actions come in bursts.
+    pub(super) fn without_artifacts(&self, mut chosen: Candidate) -> Result<Candidate, Cancelled> {
+        /// For each case of a type. Two types that are never confused bring at least 2 ln 2.
+        const NATS_A_MEMBER: f64 = 1.0;
+        if chosen.chains || chosen.types == 1 {
+            return Ok(chosen);
+        }
+        let (steps, progress) = (&self.steps.clone().undamped(), &self.search.progress);
+        let undamped = |labels: &[u32]| {
+            let fit = Fit::from_labels(steps, labels, Run::detailed(1), *progress)?;
+            Ok((fit.likelihood + routes::information(steps, labels), fit))
+        };
+        let (mut likelihood, mut fit) = undamped(&chosen.labels)?;
+        while chosen.types > 1 {
+            let weakest = fit.weakest();
+            let others = fit.without(weakest);
+            let moved = |(case, &own): (usize, &u32)| match own as usize {
+                own if own == weakest => first_max(others.row(case)) as u32,
+                own => (own - usize::from(own > weakest)) as u32,
+            };
+            let labels: Vec<u32> = chosen.labels.iter().enumerate().map(moved).collect();
+            let (left, smaller) = undamped(&labels)?;
+            tracing::debug!(chosen.types, loss = likelihood - left, "weighed the weakest type");
+            let size = chosen.labels.iter().filter(|&&own| own as usize == weakest).count();
+            if (likelihood - left) * labels.len() as f64 > NATS_A_MEMBER * size as f64 {
+                break;
+            }
+            let evidence = self.settled(labels.clone(), chosen.types - 1)?.evidence;
+            chosen = Candidate { labels, types: chosen.types - 1, evidence, ..chosen };
+            (likelihood, fit) = (left, smaller);
+        }
+        Ok(chosen)
+    }
+
+    fn settled(&self, start: Vec<u32>, types: usize) -> Result<Candidate, Cancelled> {
+        let Search { progress, price, .. } = self.search;
         // More steps would let the quirks of individuals take the types over.
         let fit = Fit::from_labels(&self.steps, &start, Run::detailed(2), *progress)?;
         let mut moved = fit.labels();
@@ -108,12 +173,7 @@ impl<'a> Judge<'a> {
         let (labels, of_routes) =
             if is_whole && before - after < *price { (moved, after) } else { (start, before) };
         let evidence = self.evidence(&fit, of_routes);
-        Ok(Some(Candidate {
-            labels,
-            types,
-            evidence,
-            distinct: fit.has_gaps(&self.steps),
-            chains: false,
-        }))
+        let distinct = evidence > *price && fit.has_gaps(&self.steps);
+        Ok(Candidate { labels, types, evidence, distinct, chains: false })
     }
 }

@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use choice::Choice;
 use em::{Fit, Run};
-use steps::{Detail, Steps};
+use steps::{Detail, EDGE, Steps};
 
 use crate::Error;
 use crate::linear::Table;
@@ -103,9 +103,7 @@ impl Mixture {
         let steps = Steps::new(&actions(observations, sample.iter().copied()), detail);
         tracing::debug!(cases = sample.len(), steps = steps.all().len(), "drew a sample");
         let single = Fit::single(&steps, Run::plain(1), progress)?;
-        // The search finds about half a nat in the noise of each edge that it can fit.
-        let noise = (sample.len() as f64).ln() + steps.common_edges() as f64 / 2.0;
-        let price = SLIGHTEST + noise / sample.len() as f64;
+        let price = SLIGHTEST + steps.noise(EDGE) / sample.len() as f64;
         let search =
             Search { observations, cases: sample, detail, steps, single, price, seed, progress };
         let choice = match types {
@@ -162,6 +160,11 @@ impl Search<'_> {
     fn actions_of(&self, members: &[usize]) -> Vec<&[ActionId]> {
         actions(self.observations, members.iter().map(|&member| self.cases[member]))
     }
+}
+
+/// The smallest type that is chosen among this many cases.
+fn fewest_cases(cases: usize) -> usize {
+    (cases / 10).clamp(2, 5)
 }
 
 /// The positions that have each label.

@@ -5,6 +5,9 @@ use foldhash::HashMap;
 
 use super::gap::{Spread, has_gap, threshold};
 use super::split::Split;
+use crate::linear::first_max;
+
+const MOST_PACES: usize = 6;
 
 /// A case's pace is the mean logarithm of its waits, each against the mean on its edge. The gap must
 /// last: cases that are parted by one half of their waits must show it in the other half.
@@ -34,23 +37,37 @@ pub(super) fn split(observations: &Observations, cases: &[usize]) -> Option<Spli
     };
     let paces: Vec<[Spread; 3]> = cases.iter().map(paces).collect();
     let timed: Vec<_> = paces.iter().filter(|paces| paces[2].weight() > 0.0).collect();
-    let cut = threshold(&timed.iter().map(|paces| paces[0].mean()).collect::<Vec<_>>())?;
-    let is_slow = |pace: Spread| usize::from(pace.mean() > cut);
+    let overall: Vec<f64> = timed.iter().map(|paces| paces[0].mean()).collect();
 
-    let mut sides = [Spread::default(); 2];
-    let mut both = Spread::default();
-    for paces in &timed {
-        for (judged, shown) in [(paces[1], paces[2]), (paces[2], paces[1])] {
-            sides[is_slow(judged)].add(shown.mean(), shown.weight());
-            both.add(shown.mean(), shown.weight());
+    // With more than two paces, the two sides of a gap are too wide to show it until they are cut too.
+    let mut cuts = vec![threshold(&overall)?];
+    let first_cut = cuts[0];
+    loop {
+        let group = |pace: f64| cuts.partition_point(|&cut| cut < pace);
+        let mut groups = vec![Spread::default(); cuts.len() + 1];
+        let mut all = Spread::default();
+        for paces in &timed {
+            for (judged, shown) in [(paces[1], paces[2]), (paces[2], paces[1])] {
+                groups[group(judged.mean())].add(shown.mean(), shown.weight());
+                all.add(shown.mean(), shown.weight());
+            }
         }
+        if groups.windows(2).all(|pair| has_gap(pair[0], pair[1])) {
+            let saved = |own: &Spread| {
+                own.weight() / all.weight() * (all.variance() / (own.variance() + 1e-9)).ln()
+            };
+            return Some(Split {
+                sides: paces.iter().map(|paces| u32::from(paces[0].mean() > first_cut)).collect(),
+                gain: timed.len() as f64 * groups.iter().map(saved).sum::<f64>()
+                    / cuts.len() as f64,
+                has_gap: true,
+            });
+        } else if groups.len() == MOST_PACES {
+            return None;
+        }
+        let widest = first_max(groups.iter().map(|own| own.weight() * own.variance()));
+        let members: Vec<f64> =
+            overall.iter().copied().filter(|&pace| group(pace) == widest).collect();
+        cuts.insert(widest, threshold(&members)?);
     }
-    let saved = |side: &Spread| {
-        side.weight() / both.weight() * (both.variance() / (side.variance() + 1e-9)).ln()
-    };
-    has_gap(sides[0], sides[1]).then(|| Split {
-        sides: paces.iter().map(|paces| is_slow(paces[0]) as u32).collect(),
-        gain: timed.len() as f64 * sides.iter().map(saved).sum::<f64>(),
-        has_gap: true,
-    })
 }

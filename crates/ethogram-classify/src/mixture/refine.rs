@@ -5,8 +5,11 @@ use rayon::prelude::*;
 
 use super::em::{Fit, Run};
 use super::split::{Split, Start};
-use super::steps::{Detail, Steps};
+use super::steps::{DETAILED, Detail, Steps};
 use super::{Search, members, pace};
+
+/// For each case on the smaller side of a split. A fact that shows only twice brings up to 2 ln 2.
+const NATS_A_MEMBER: f64 = 2.5;
 
 impl Search<'_> {
     /// Makes the strongest split that has a gap, again and again, up to `most` types. Returns what
@@ -31,6 +34,7 @@ impl Search<'_> {
             proposals.extend(propose(labels, unsplit)?);
             proposals.sort_by(|a, b| a.0.gain.total_cmp(&b.0.gain));
             let Some((split, parted)) = proposals.pop() else { break };
+            tracing::debug!(cases = parted.len(), split.gain, "split a type across a gap");
             split.apply(&parted, labels);
             let (moved, kept) =
                 parted.into_iter().partition(|&member| labels[member] == types as u32);
@@ -61,7 +65,9 @@ impl Search<'_> {
                 )?;
                 if split.has_gap {
                     let gain = self.gain_among_all(detail, labels, members, &split)?;
-                    splits.push(Split { gain, ..split });
+                    let second: usize = split.sides.iter().map(|&side| side as usize).sum();
+                    let lasts = gain > NATS_A_MEMBER * second.min(members.len() - second) as f64;
+                    splits.extend(lasts.then_some(Split { gain, ..split }));
                 }
             }
         }
@@ -85,8 +91,12 @@ impl Search<'_> {
             Fit::from_labels(steps, labels, Run::detailed(2), self.progress)
                 .map(|fit| fit.likelihood)
         };
+        // In very long cases, a slight change in the strengths outweighs any fixed price.
+        const SLIGHTEST_A_STEP: f64 = 0.005;
+        let length: usize = members.iter().map(|&member| steps.of(member).len()).sum();
+        let noise = steps.noise(DETAILED) + SLIGHTEST_A_STEP * length as f64;
         let unsplit = likelihood(&steps, labels)?.max(likelihood(&self.steps, labels)?);
-        Ok((likelihood(&steps, &parted)? - unsplit) * labels.len() as f64)
+        Ok((likelihood(&steps, &parted)? - unsplit) * labels.len() as f64 - noise)
     }
 
     /// Whether most steps are choices that their case has faced before. Only then can a habit in

@@ -10,19 +10,37 @@ use super::steps::{ACTION, EDGE, Step, Steps};
 use crate::linear::{Table, posteriors};
 
 /// The log-likelihood of a case's actions, whatever their order, in nats a case. The type that
-/// predicts each half of a case is judged from the other half, so only what lasts can gain.
+/// predicts each end of a case is judged from the other end, so only what lasts can gain.
 ///
 /// One chain can hold any number of routes, as long as they do not cross, so its own likelihood
 /// does not favor giving each a type.
 pub(super) fn likelihood(steps: &Steps, labels: &[u32]) -> f64 {
+    // ln P(last | first) + ln P(first | last).
+    let [first, last, both] = likelihoods_of_ends(steps, labels);
+    2.0 * both - first - last
+}
+
+/// What one end of a case says of the other through its type, in nats a case.
+pub(super) fn information(steps: &Steps, labels: &[u32]) -> f64 {
+    let [first, last, both] = likelihoods_of_ends(steps, labels);
+    both - first - last
+}
+
+fn likelihoods_of_ends(steps: &Steps, labels: &[u32]) -> [f64; 3] {
     let membership = Table::one_hot(labels);
     let counts = Counts::new(steps, &membership);
     let (strength, priors) = ([counts.strengths()[0]], log_shares(&membership));
-    let likelihood = |part| posteriors(&counts.scores(&strength, part), &priors).1;
-    // ln P(second | first) + ln P(first | second) = 2 ln P(both) − ln P(first) − ln P(second).
-    2.0 * likelihood(|steps| steps)
-        - likelihood(|steps| &steps[..steps.len() / 2])
-        - likelihood(|steps| &steps[steps.len() / 2..])
+    let first = counts.scores(&strength, |steps| ends(steps)[0]);
+    let last = counts.scores(&strength, |steps| ends(steps)[1]);
+    let both = |kind: usize| first.column(kind).zip(last.column(kind)).map(|(a, b)| a + b);
+    let both = Table::from_columns(steps.len(), membership.clusters(), both);
+    [first, last, both].map(|scores| posteriors(&scores, &priors).1)
+}
+
+/// The middle fifth of a long case is left out, so that one burst cannot reach into both ends.
+fn ends(steps: &[Step]) -> [&[Step]; 2] {
+    let (middle, margin) = (steps.len() / 2, steps.len() / 10);
+    [&steps[..middle - margin], &steps[middle + margin..]]
 }
 
 /// Sorts each run of steps that a case does for the first time, and that most cases do. Their order

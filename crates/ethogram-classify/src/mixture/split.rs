@@ -43,7 +43,10 @@ impl Split {
         let sides: Vec<u32> = direction.iter().map(|&value| u32::from(value > 0.0)).collect();
         let fit = Fit::from_labels(&steps, &sides, run, progress)?;
         let gain = fit.likelihood - Fit::single(&steps, run, progress)?.likelihood;
-        let has_gap = !plain && fit.types() == 2 && fit.has_gaps(&steps);
+        let has_gap = !plain
+            && fit.types() == 2
+            && fit.has_gaps(&steps)
+            && fit.pays_without_strays(super::choice::LEAST_CUT);
         Ok(Self { sides: fit.labels(), gain: gain * cases.len() as f64, has_gap })
     }
 

@@ -83,8 +83,12 @@ impl Steps {
         }
         let mut steps = Self { cells: numbers.cells, counts: numbers.counts.len(), steps, starts };
         steps.describe_cells();
-        steps.weigh(|_| 1.0);
-        steps
+        steps.undamped()
+    }
+
+    pub(super) fn undamped(mut self) -> Self {
+        self.weigh(|_| 1.0);
+        self
     }
 
     /// People repeat themselves, so the tenth time that someone takes an edge says much less of their
@@ -94,13 +98,14 @@ impl Steps {
         self
     }
 
-    /// How many edges were taken often enough for a type to fit their noise.
-    pub(super) fn common_edges(&self) -> usize {
+    /// The nats that a search can find in noise with one more type: about half a nat for each outcome
+    /// at this level that is seen often enough to be fitted.
+    pub(super) fn noise(&self, level: usize) -> f64 {
         const OFTEN: f32 = 10.0;
         let mut totals = self.totals();
         let is_common =
-            |cell: &&Cell| std::mem::take(&mut totals[cell.counts[EDGE] as usize]) >= OFTEN;
-        self.cells.iter().filter(is_common).count()
+            |cell: &&Cell| std::mem::take(&mut totals[cell.counts[level] as usize]) >= OFTEN;
+        (self.len() as f64).ln() + self.cells.iter().filter(is_common).count() as f64 / 2.0
     }
 
     pub(super) fn len(&self) -> usize {

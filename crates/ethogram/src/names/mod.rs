@@ -51,10 +51,10 @@ pub(crate) fn of(
     let sample = sample(observations, assignments, types, timed);
     let mut names = Vec::<Name>::new();
     for tellings in tellings(&sample, types) {
-        let worded = tellings.into_iter().map(|Telling { traits, .. }| {
-            let words: Vec<_> =
-                traits.iter().map(|own| own.in_words(observations.actions())).collect();
-            Name { text: words.join(" & "), traits, timed }
+        let worded = tellings.into_iter().map(|Telling { traits, .. }| Name {
+            text: traits::in_words(&traits, observations.actions()),
+            traits,
+            timed,
         });
         let numbered = (names.len() + 1..).map(|number| Name {
             text: format!("type {number}"),
@@ -128,7 +128,9 @@ fn tellings(sample: &[Sampled], types: usize) -> Vec<Vec<Telling>> {
     for (measure, mut values) in values {
         values.sort_by(|a, b| b.0.total_cmp(&a.0));
         let mut reached = vec![0.0; types];
-        let mut by_measure: Vec<Option<Telling>> = sizes.iter().map(|_| None).collect();
+        // For each type, the best upper bound and the best lower one.
+        let mut by_measure: Vec<[Option<Telling>; 2]> =
+            sizes.iter().map(|_| [None, None]).collect();
         for run in values.chunk_by(|a, b| a.0 == b.0).filter(|run| run[0].0 > 0.0) {
             for (_, case) in run {
                 reached[case.kind] += case.weight;
@@ -144,6 +146,7 @@ fn tellings(sample: &[Sampled], types: usize) -> Vec<Vec<Telling>> {
                 let reaches = inside > outside;
                 let [inside, outside] =
                     [inside, outside].map(|own| if reaches { own } else { 1.0 - own });
+                let kept = &mut kept[usize::from(reaches)];
                 let own = Trait { measure, bound, reaches };
                 let worth = own.handicap().map_or(0.0, |handicap| inside - outside - handicap);
                 if inside > 0.5 && worth > kept.as_ref().map_or(0.0, Telling::worth) {
@@ -152,7 +155,7 @@ fn tellings(sample: &[Sampled], types: usize) -> Vec<Vec<Telling>> {
             }
         }
         for (best, found) in best.iter_mut().zip(by_measure) {
-            best.extend(found);
+            best.extend(found.into_iter().flatten());
         }
     }
 

@@ -68,6 +68,16 @@ pub(super) fn measure(observations: &Observations, case: usize, timed: bool) -> 
     measures
 }
 
+pub(super) fn in_words(traits: &[Trait], actions: &Actions) -> String {
+    if let [a, b] = traits
+        && (a.measure, b.measure) == (Measure::Pace, Measure::Pace)
+    {
+        let [low, high] = [a.bound.min(b.bound), a.bound.max(b.bound)].map(wait_in_words);
+        return format!("waits from {low} to {high}");
+    }
+    traits.iter().map(|own| own.in_words(actions)).collect::<Vec<_>>().join(" & ")
+}
+
 impl Trait {
     pub(super) fn holds(&self, measures: &Measures) -> bool {
         (measures.get(&self.measure).is_some_and(|&value| value >= self.bound)) == self.reaches
@@ -91,15 +101,20 @@ impl Trait {
         })
     }
 
-    pub(super) fn in_words(&self, actions: &Actions) -> String {
+    fn in_words(&self, actions: &Actions) -> String {
         const LONGEST: usize = 32;
         let name = |action: ActionId| {
             let name = actions.name(action);
             match name.char_indices().nth(LONGEST) {
-                Some((cut, _)) => format!("{}…", name[..cut].trim_end()),
+                Some((cut, _))
+                    if actions.names().filter(|other| other.starts_with(&name[..cut])).count()
+                        == 1 =>
+                {
+                    format!("{}…", name[..cut].trim_end())
+                }
                 // A bare number would be taken for the type's position.
                 None if name.parse::<usize>().is_ok() => format!("action {name}"),
-                None => name.to_owned(),
+                _ => name.to_owned(),
             }
         };
         let bound = self.bound;

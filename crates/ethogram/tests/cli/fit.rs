@@ -4,7 +4,10 @@ use crate::Desk;
 fn the_ward_has_exactly_its_two_habits() {
     let desk = Desk::with_fixture("ward.csv");
     let printed = desk.ok("fit ward.csv");
-    assert!(printed.starts_with("2 types\n") && printed.contains("typical: handover"), "{printed}");
+    assert!(
+        printed.starts_with("2 types: distinct") && printed.contains("typical: handover"),
+        "{printed}"
+    );
     let (log, assignments) = (desk.read("ward.csv"), desk.read("ward/assignments.csv"));
     assert!(assignments.starts_with("case,type,probability,surprise,open\n"));
     let habits =
