@@ -129,6 +129,27 @@ fn a_rare_route_is_parted_from_the_rest_which_stays_whole() {
 }
 
 #[test]
+fn a_long_detour_is_a_route_and_a_short_one_a_branch() {
+    let claims = |detour: &[&str]| {
+        let claim = |kind: usize, _: &mut ChaCha8Rng| {
+            let rest = ["file", "read", "check", "weigh", "sign", "pay", "mail", "close"];
+            detour[..kind * detour.len()]
+                .iter()
+                .chain(&rest)
+                .map(|&action| action.to_owned())
+                .collect()
+        };
+        observed(&log(2, claim))
+    };
+    assert_kinds(
+        &claims(&["ask", "permit", "book", "leave", "stay", "return"]),
+        Method::default(),
+        2,
+    );
+    assert_kinds(&claims(&["ask"]), Method::default(), 1);
+}
+
+#[test]
 fn a_few_long_cases_of_one_chain_are_one_type() {
     let mut rng = ChaCha8Rng::seed_from_u64(1);
     let cases: Vec<Case> = (0..6).map(|_| ring(1, 5000, &mut rng)).collect();

@@ -6,6 +6,7 @@ use ethogram_graph::Cancelled;
 use rayon::prelude::*;
 
 use super::em::{Fit, Run};
+use super::routes::Routes;
 use super::steps::Steps;
 use super::ward::Cuts;
 use super::{Search, actions, routes};
@@ -29,8 +30,9 @@ pub(super) struct Candidate {
 pub(super) struct Judge<'a> {
     search: &'a Search<'a>,
     pub(super) steps: Steps,
-    /// For one type: the likelihood of its chain, and that of its actions.
-    baseline: [f64; 2],
+    routes: Routes,
+    /// The likelihood of one type's chain.
+    baseline: f64,
 }
 
 impl<'a> Judge<'a> {
@@ -48,22 +50,19 @@ impl<'a> Judge<'a> {
         let sorted: Vec<_> = sorted.iter().map(Vec::as_slice).collect();
         let blind = Self::on(search, Steps::new(&sorted, search.detail))?;
         let seeing = Self::new(search)?;
-        Ok(if blind.baseline[0] > seeing.baseline[0] + std::f64::consts::LN_2 {
-            blind
-        } else {
-            seeing
-        })
+        Ok(if blind.baseline > seeing.baseline + std::f64::consts::LN_2 { blind } else { seeing })
     }
 
     fn on(search: &'a Search<'a>, steps: Steps) -> Result<Self, Cancelled> {
         let steps = steps.damped();
         let single = Fit::single(&steps, Run::detailed(1), search.progress)?;
-        let baseline = [single.likelihood, routes::likelihood(&steps, &single.labels())];
-        Ok(Self { search, steps, baseline })
+        let cases = actions(search.observations, search.cases.iter().copied());
+        let routes = Routes::new(&cases, &steps);
+        Ok(Self { search, steps, routes, baseline: single.likelihood })
     }
 
     fn evidence(&self, fit: &Fit, of_routes: f64) -> f64 {
-        fit.likelihood - self.baseline[0] + of_routes - self.baseline[1]
+        fit.likelihood - self.baseline + of_routes
     }
 
     pub(super) fn single(&self) -> Candidate {
@@ -80,7 +79,7 @@ impl<'a> Judge<'a> {
         let membership = plain.as_ref().unwrap_or(fit).membership.clone();
         let damped = Fit::new(&self.steps, membership, Run::detailed(1), *progress)?;
         let mut labels = damped.labels();
-        let mut evidence = self.evidence(&damped, routes::likelihood(&self.steps, &labels));
+        let mut evidence = self.evidence(&damped, self.routes.gain(&self.steps, &labels));
         if let Some(plain) = &plain {
             // Where types are chains, every repeat is evidence.
             evidence = evidence.max(plain.likelihood - single.likelihood);
@@ -137,7 +136,7 @@ impl<'a> Judge<'a> {
         let (steps, progress) = (&self.steps.clone().undamped(), &self.search.progress);
         let undamped = |labels: &[u32]| {
             let fit = Fit::from_labels(steps, labels, Run::detailed(1), *progress)?;
-            Ok((fit.likelihood + routes::information(steps, labels), fit))
+            Ok((self.routes.lasting_parts(steps, labels).map(|part| fit.likelihood + part), fit))
         };
         let (mut likelihood, mut fit) = undamped(&chosen.labels)?;
         while chosen.types > 1 {
@@ -149,9 +148,10 @@ impl<'a> Judge<'a> {
             };
             let labels: Vec<u32> = chosen.labels.iter().enumerate().map(moved).collect();
             let (left, smaller) = undamped(&labels)?;
-            tracing::debug!(chosen.types, loss = likelihood - left, "weighed the weakest type");
+            let loss = (likelihood[0] - left[0]).max(likelihood[1] - left[1]);
+            tracing::debug!(chosen.types, loss, "weighed the weakest type");
             let size = chosen.labels.iter().filter(|&&own| own as usize == weakest).count();
-            if (likelihood - left) * labels.len() as f64 > NATS_A_MEMBER * size as f64 {
+            if loss * labels.len() as f64 > NATS_A_MEMBER * size as f64 {
                 break;
             }
             let evidence = self.settled(labels.clone(), chosen.types - 1)?.evidence;
@@ -163,13 +163,13 @@ impl<'a> Judge<'a> {
 
     fn settled(&self, start: Vec<u32>, types: usize) -> Result<Candidate, Cancelled> {
         let Search { progress, price, .. } = self.search;
+        let start = self.routes.settled(&self.steps, start, *progress)?;
         // More steps would let the quirks of individuals take the types over.
         let fit = Fit::from_labels(&self.steps, &start, Run::detailed(2), *progress)?;
         let mut moved = fit.labels();
         let is_whole = number_by_size(&mut moved).len() == types;
         // Chains are blind to routes, and may blur those that the spectrum had found.
-        let [before, after] =
-            [&start, &moved].map(|labels| routes::likelihood(&self.steps, labels));
+        let [before, after] = [&start, &moved].map(|labels| self.routes.gain(&self.steps, labels));
         let (labels, of_routes) =
             if is_whole && before - after < *price { (moved, after) } else { (start, before) };
         let evidence = self.evidence(&fit, of_routes);

@@ -1,29 +1,86 @@
 //! What a chain cannot tell: whether types take different routes, or the same steps in another order.
 
-use ethogram_graph::ActionId;
+use ethogram_graph::{ActionId, Cancelled, Progress};
 use foldhash::HashMap;
 
 use super::chances::Counts;
-use super::em::log_shares;
+use super::em::{Fit, Run, log_shares};
 use super::members;
-use super::steps::{ACTION, EDGE, Step, Steps};
+use super::steps::{ACTION, Detail, EDGE, Step, Steps};
 use crate::linear::{Table, posteriors};
+use crate::number_by_size;
 
-/// The log-likelihood of a case's actions, whatever their order, in nats a case. The type that
-/// predicts each end of a case is judged from the other end, so only what lasts can gain.
-///
-/// One chain can hold any number of routes, as long as they do not cross, so its own likelihood
-/// does not favor giving each a type.
-pub(super) fn likelihood(steps: &Steps, labels: &[u32]) -> f64 {
+/// Weighs the actions that types do, whatever their order. One chain can hold any number of routes,
+/// as long as they do not cross, so its own likelihood does not favor giving each a type.
+pub(super) struct Routes {
+    /// Each case's different actions, once each.
+    done: Steps,
+    /// Both likelihoods, for one type.
+    baseline: [f64; 2],
+}
+
+impl Routes {
+    pub(super) fn new(cases: &[&[ActionId]], steps: &Steps) -> Self {
+        let different = |case: &&[ActionId]| {
+            let mut actions = case.to_vec();
+            actions.sort_unstable();
+            actions.dedup();
+            actions
+        };
+        let done: Vec<Vec<ActionId>> = cases.iter().map(different).collect();
+        let done = Steps::new(&Vec::from_iter(done.iter().map(Vec::as_slice)), Detail::Sourceless);
+        let single = vec![0; cases.len()];
+        Self { baseline: [of_ends(steps, &single), of_detours(&done, &single)], done }
+    }
+
+    /// In nats a case over one type. A route may last from end to end, or be one long detour.
+    pub(super) fn gain(&self, steps: &Steps, labels: &[u32]) -> f64 {
+        let lasting = of_ends(steps, labels) - self.baseline[0];
+        lasting.max(of_detours(&self.done, labels) - self.baseline[1])
+    }
+
+    /// Where it is detours that part the types, moves each case to the type whose actions it does.
+    pub(super) fn settled(
+        &self,
+        steps: &Steps,
+        labels: Vec<u32>,
+        progress: Progress,
+    ) -> Result<Vec<u32>, Cancelled> {
+        /// Detours that are this many nats behind will not catch up.
+        const REACH: f64 = 1.0;
+        let detours = |labels: &[u32]| of_detours(&self.done, labels) - self.baseline[1];
+        let (before, lasting) = (detours(&labels), of_ends(steps, &labels) - self.baseline[0]);
+        if before + REACH < lasting {
+            return Ok(labels);
+        }
+        let fit = Fit::from_labels(&self.done, &labels, Run::plain(10), progress)?;
+        let mut moved = fit.labels();
+        let is_whole = number_by_size(&mut moved).len() == fit.types();
+        Ok(if is_whole && detours(&moved) > before.max(lasting).max(0.0) { moved } else { labels })
+    }
+
+    /// Two stricter measures, which bursts cannot raise: what one end of a case says of the other
+    /// through its type, and the likelihood of its detours.
+    pub(super) fn lasting_parts(&self, steps: &Steps, labels: &[u32]) -> [f64; 2] {
+        let [first, last, both] = likelihoods_of_ends(steps, labels);
+        [both - first - last, of_detours(&self.done, labels)]
+    }
+}
+
+/// The log-likelihood of which actions a case does, with its type paid for twice. A detour then gains
+/// only from its third action on.
+fn of_detours(done: &Steps, labels: &[u32]) -> f64 {
+    let membership = Table::one_hot(labels);
+    let counts = Counts::new(done, &membership);
+    let twice: Vec<f32> = log_shares(&membership).iter().map(|share| 2.0 * share).collect();
+    posteriors(&counts.scores(&[counts.strengths()[0]], |steps| steps), &twice).1
+}
+
+/// The log-likelihood of the actions at each end of a case, whose type is judged from the other end.
+fn of_ends(steps: &Steps, labels: &[u32]) -> f64 {
     // ln P(last | first) + ln P(first | last).
     let [first, last, both] = likelihoods_of_ends(steps, labels);
     2.0 * both - first - last
-}
-
-/// What one end of a case says of the other through its type, in nats a case.
-pub(super) fn information(steps: &Steps, labels: &[u32]) -> f64 {
-    let [first, last, both] = likelihoods_of_ends(steps, labels);
-    both - first - last
 }
 
 fn likelihoods_of_ends(steps: &Steps, labels: &[u32]) -> [f64; 3] {
