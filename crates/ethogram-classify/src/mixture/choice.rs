@@ -5,6 +5,7 @@ use std::f64::consts::LN_2;
 use ethogram_graph::Cancelled;
 use rayon::prelude::*;
 
+use super::em::Fit;
 use super::judge::{Candidate, Judge};
 use super::ward::Cuts;
 use super::{Evidence, MOST_DISTINCT, READABLE, Search, fewest_cases, members, routes, spectrum};
@@ -93,43 +94,59 @@ impl Search<'_> {
     }
 
     pub(super) fn choose_exactly(&self, types: usize, timed: bool) -> Result<Choice, Error> {
-        let (judge, grown) = rayon::join(|| Judge::new(self), || self.grow(Some(types)));
-        let (judge, grown) = (judge?, grown?);
-        let mut chosen = judge.grown(&grown, self.as_plain_chains(&grown)?)?;
-        let mut refined = false;
-        if types > 1 && (chosen.types < types || !chosen.chains) {
-            if !chosen.distinct {
-                chosen = judge.single();
-            }
-            let gains = self.refine(&mut chosen.labels, types, timed)?;
-            chosen.types += gains.len();
-            chosen.evidence += gains.iter().sum::<f64>();
-            chosen.chains = false;
-            let points = spectrum::embed(&judge.steps, types, self.seed, self.progress)?;
-            let cuts = Cuts::new(&points, types.max(READABLE), self.seed, self.progress)?;
-            // There may be fewer different cases than types.
-            let mut cut = (chosen.types.max(2)..=types).rev().map(|types| judge.cut(&cuts, types));
-            let mut cut = cut.find_map(Result::transpose).transpose()?;
-            if let Some(direct) = cut.as_mut().filter(|cut| !cut.distinct)
-                && let Some(top) = judge.cut(&cuts, READABLE)?
-                && let Some(joined) = judge.joined(&top, types..=types)?.pop()
-                && joined.evidence > direct.evidence
-            {
-                *direct = joined;
-            }
-            match cut {
-                Some(cut) if cut.types > chosen.types || cut.evidence >= chosen.evidence => {
-                    chosen = cut
-                }
-                _ => refined = !gains.is_empty(),
-            }
-        }
+        let grown = self.grow(Some(types))?;
+        let plain = self.as_plain_chains(&grown)?;
+        let (chosen, refined) = match plain {
+            Some(plain) if plain.types() == types => (Candidate::of_chains(&plain, self), false),
+            _ => self.best_of(types, &grown, plain, timed)?,
+        };
         let evidence = Evidence {
             bits: Some(chosen.evidence / LN_2),
             distinct: Some(chosen.distinct),
             ..Evidence::default()
         };
         Ok(Choice { labels: chosen.labels, evidence, chains: chosen.chains, refined })
+    }
+
+    /// The better of two ways to this many types: distinct ones that are split further, and a cut of the
+    /// spectrum. Also says whether it is the first, with some further split.
+    fn best_of(
+        &self,
+        types: usize,
+        grown: &Fit,
+        plain: Option<Fit>,
+        timed: bool,
+    ) -> Result<(Candidate, bool), Error> {
+        let judge = Judge::new(self)?;
+        if types == 1 {
+            return Ok((judge.single(), false));
+        }
+        let mut distinct = Some(judge.grown(grown, plain)?)
+            .filter(|own| own.distinct)
+            .unwrap_or_else(|| judge.single());
+        let gains = self.refine(&mut distinct.labels, types, timed)?;
+        distinct.types += gains.len();
+        distinct.evidence += gains.iter().sum::<f64>();
+        distinct.chains = false;
+
+        let points = spectrum::embed(&judge.steps, types, self.seed, self.progress)?;
+        let cuts = Cuts::new(&points, types.max(READABLE), self.seed, self.progress)?;
+        // There may be fewer different cases than types.
+        let mut cut = (distinct.types.max(2)..=types).rev().map(|types| judge.cut(&cuts, types));
+        let mut cut = cut.find_map(Result::transpose).transpose()?;
+        if let Some(direct) = cut.as_mut().filter(|cut| !cut.distinct)
+            && let Some(top) = judge.cut(&cuts, READABLE)?
+            && let Some(joined) = judge.joined(&top, types..=types)?.pop()
+            && joined.evidence > direct.evidence
+        {
+            *direct = joined;
+        }
+        Ok(match cut {
+            Some(cut) if cut.types > distinct.types || cut.evidence >= distinct.evidence => {
+                (cut, false)
+            }
+            _ => (distinct, !gains.is_empty()),
+        })
     }
 
     /// Whether every type has more than a few stray cases.

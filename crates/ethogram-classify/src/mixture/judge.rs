@@ -26,6 +26,16 @@ pub(super) struct Candidate {
     pub(super) chains: bool,
 }
 
+impl Candidate {
+    /// From plain chains that explain the cases, where every repeat is evidence.
+    pub(super) fn of_chains(fit: &Fit, search: &Search) -> Self {
+        let mut labels = fit.drawn_labels(search.seed);
+        let types = number_by_size(&mut labels).len();
+        let evidence = if types > 1 { fit.likelihood - search.single.likelihood } else { 0.0 };
+        Self { labels, types, evidence, distinct: true, chains: true }
+    }
+}
+
 /// Weighs candidates on damped counts, so that no case's repeats can make a type.
 pub(super) struct Judge<'a> {
     search: &'a Search<'a>,
@@ -72,27 +82,20 @@ impl<'a> Judge<'a> {
 
     /// `plain` is the same fit run to the end, if its chains explain the cases.
     pub(super) fn grown(&self, fit: &Fit, plain: Option<Fit>) -> Result<Candidate, Cancelled> {
-        let Search { single, progress, seed, .. } = self.search;
         if fit.types() == 1 {
             return Ok(Candidate { chains: plain.is_some(), ..self.single() });
         }
         let membership = plain.as_ref().unwrap_or(fit).membership.clone();
-        let damped = Fit::new(&self.steps, membership, Run::detailed(1), *progress)?;
+        let damped = Fit::new(&self.steps, membership, Run::detailed(1), self.search.progress)?;
         let mut labels = damped.labels();
-        let mut evidence = self.evidence(&damped, self.routes.gain(&self.steps, &labels));
-        if let Some(plain) = &plain {
-            // Where types are chains, every repeat is evidence.
-            evidence = evidence.max(plain.likelihood - single.likelihood);
-            labels = plain.drawn_labels(*seed);
+        let evidence = self.evidence(&damped, self.routes.gain(&self.steps, &labels));
+        if let Some(plain) = plain {
+            let chains = Candidate::of_chains(&plain, self.search);
+            return Ok(Candidate { evidence: evidence.max(chains.evidence), ..chains });
         }
-        Ok(Candidate {
-            types: number_by_size(&mut labels).len(),
-            labels,
-            evidence,
-            distinct: plain.is_some()
-                || (evidence > self.search.price && damped.has_gaps(&self.steps)),
-            chains: plain.is_some(),
-        })
+        let types = number_by_size(&mut labels).len();
+        let distinct = evidence > self.search.price && damped.has_gaps(&self.steps);
+        Ok(Candidate { labels, types, evidence, distinct, chains: false })
     }
 
     /// `None` if the cases are not so many different ones.
