@@ -110,7 +110,7 @@ fn mismatches(population: &Population, observations: &Observations) -> Vec<Warni
             warnings.push(Warning::UnknownValue { input: name.into(), value: value.into() });
         }
     }
-    let reading = |json: Option<&serde_json::Value>| Reading::from_json(json?).ok();
+    let reading = |json: Option<_>| Reading::from_json(json?).ok();
     if let Some(column) = reading(population.reading()).and_then(|fitted| fitted.open)
         && reading(observations.reading()).is_some_and(|own| own.open.is_none())
         && (observations.times().is_none() || observations.status(0) != Status::Finished)

@@ -13,7 +13,9 @@ pub(super) fn draw(
     types: Option<usize>,
     seed: u64,
 ) -> (Vec<usize>, Detail) {
-    const MOST_STEPS: usize = 600_000;
+    const MOST_STEPS: usize = 400_000;
+    /// Steps are cheaper where only their actions are used.
+    const MOST_THIN_STEPS: usize = 600_000;
     const STEPS_AN_EDGE: usize = 40;
     const CASES_A_TYPE: usize = 100;
     let mut drawn: Vec<(f64, usize)> =
@@ -32,15 +34,20 @@ pub(super) fn draw(
             steps += 1;
         }
         sample.push(case);
+        let most = if is_thin(&edges, steps) { MOST_THIN_STEPS } else { MOST_STEPS };
         let seen_enough = steps >= (STEPS_AN_EDGE * edges.edges().len()).max(fewest_steps);
         if (seen_enough && sample.len() >= fewest_cases)
-            || (steps >= MOST_STEPS && 10 * sample.len() >= fewest_cases)
+            || (steps >= most && 10 * sample.len() >= fewest_cases)
         {
             break;
         }
     }
-    let thin = steps >= MOST_STEPS && 3 * edges.edges().len() > steps;
+    let thin = steps >= MOST_THIN_STEPS && is_thin(&edges, steps);
     (in_order(observations, sample, seed), if thin { Detail::Sourceless } else { Detail::Memory })
+}
+
+fn is_thin(edges: &EdgeIndex, steps: usize) -> bool {
+    3 * edges.edges().len() > steps
 }
 
 /// The cases in an order that depends on their actions, and then on their ids.
