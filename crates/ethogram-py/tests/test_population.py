@@ -109,7 +109,7 @@ def test_a_pickle_of_the_first_release_opens_with_its_reading(ward):
     method = b"cbuiltins\ngetattr\n(cethogram._population\nPopulation\nV_unpickle\ntR"
     arguments = plain(model) + b"cethogram._reading\nHabits\n" + plain(habits) + b"RVpyarrow\nN"
     population = pickle.loads(method + b"(" + arguments + b"tR.")
-    assert population.assign(ward)["case"][0].as_py() == "round-001#1"
+    assert population.assign(ward, finished=True)["case"][0].as_py() == "round-001#1"
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs fork")

@@ -57,7 +57,10 @@ def test_types_agree_with_one_machine_however_the_log_is_partitioned(spark, gene
     assert_same(placed, spread.assign(log))
     agreeing = confusion_matrix(alone.assignments.sort("case")["type"], placed["type"]).max(axis=1).sum()
     assert len(spread.types) == len(alone.types) and agreeing >= 0.99 * len(placed)
-    assert {kind.name: kind.weight for kind in spread.types} == dict(placed["type"].value_counts().rows())
+    # The cases were counted by the sample's models, and are placed by those of all the data.
+    assert {kind.name: kind.weight for kind in spread.types} == pytest.approx(
+        dict(placed["type"].value_counts().rows()), rel=0.01
+    )
     assert sum(edge.weight for kind in spread.types for edge in kind.edges) == len(log) + len(placed)
     assert any(edge.target == "rare" for kind in spread.types for edge in kind.edges)
     assert spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() == 3, "the driver and two executors"

@@ -144,6 +144,7 @@ def test_later_tables_are_read_as_the_fitted_one_was():
         ethogram.fit([["a"]], session_gap="5m")
 
 
+@pytest.mark.filterwarnings("ignore:the fitted log's column")
 def test_a_saved_model_remembers_its_reading(tmp_path):
     times = pd.to_datetime(["2024-01-01 09:00", "2024-01-01 09:01", "2024-01-01 15:00"])
     frame = pd.DataFrame({"who": 7, "what": ["Look", "Pay", "Look"], "at": times, "live": True})
@@ -156,7 +157,8 @@ def test_a_saved_model_remembers_its_reading(tmp_path):
     population = ethogram.load(tmp_path / "frame.json")
     assert population.assign(frame)["case"].to_list() == ["7#1", "7#2"]
     assert population.assign(frame, session_gap="none")["case"].to_list() == [7]
-    assert population.assign([["LOOK", "PAY"]])["case"].to_pylist() == [0]
+    with pytest.warns(ethogram.EthogramWarning, match='"live" said which cases were open'):
+        assert population.assign([["LOOK", "PAY"]])["case"].to_pylist() == [0]
     with pytest.warns(ethogram.EthogramWarning, match='never seen.*"LOOK"'):
         population.assign([["LOOK"]], ignore_case=False)
     with pytest.warns(ethogram.EthogramWarning, match='no times to cut by.*session_gap="none"'):

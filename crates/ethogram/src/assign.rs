@@ -186,7 +186,8 @@ impl Assignments {
             csv.text(&population[type_id].name)?;
             csv.number(probability)?;
             csv.number(surprise)?;
-            csv.number(open)?;
+            // Readers that guess a column's type from its first rows would take plain zeros for integers.
+            if open == 0.0 { csv.text("0.0") } else { csv.number(open) }?;
             for &chance in chances.get(case).into_iter().flatten() {
                 csv.number(chance)?;
             }

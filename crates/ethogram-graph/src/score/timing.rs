@@ -85,6 +85,11 @@ impl Timing {
     pub(super) fn outlasting(&self, model: &Model, row: Option<&Row>, silence: f64) -> f64 {
         let anywhere = self.all.share_outlasting(silence);
         let Some(row) = row else { return anywhere };
+        // Where the model always ends, there is nothing to wait for.
+        let plain = &model.program.rows[row.state.index()];
+        if model.program.successors(plain).all(|(to, _)| to.action().is_none()) {
+            return 0.0;
+        }
         let from = model.program.nodes[row.state.index()].source;
         let mut longer = anywhere;
         let mut steps = 1.0;

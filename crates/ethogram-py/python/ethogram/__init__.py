@@ -11,10 +11,10 @@ __version__: str = VERSION
 __all__ = [
     "BehaviorType",
     "Edge",
-    "Evidence",
     "EmptyLogError",
     "EthogramError",
     "EthogramWarning",
+    "Evidence",
     "LogError",
     "ModelError",
     "Population",
