@@ -5,7 +5,7 @@ use std::fmt;
 use ethogram_graph::Cancelled;
 
 use crate::error::{listed, quoted};
-use crate::{LeftOut, MAX_FIELD_BYTES, Remedy, Setting, Value};
+use crate::{LeftOut, MAX_COUNTED_EVENTS, MAX_FIELD_BYTES, Remedy, Setting, Value};
 
 /// What is wrong with a log.
 #[derive(Debug, thiserror::Error)]
@@ -68,7 +68,7 @@ pub enum Cause {
     #[error("there is no column {0:?}: the file has one sequence a line")]
     NoColumnInLines(String),
     /// An XES key that is needed never occurs.
-    #[error("no event has the key {key:?}; the first keys are {}", listed(keys))]
+    #[error("no {} has the key {key:?}; the first keys are {}", if *role == Some(Role::Case) { "trace" } else { "event" }, listed(keys))]
     NoKey {
         /// The key.
         key: String,
@@ -83,7 +83,7 @@ pub enum Cause {
     /// This column was taken for two roles.
     #[error("{0:?} cannot be both the case and the action")]
     CaseIsAction(String),
-    /// A column holds lists or other values that have no text.
+    /// A column holds values that have no text.
     #[error("the column {name:?} holds {data_type}, which cannot be read as text")]
     NestedColumn {
         /// The column.
@@ -119,6 +119,38 @@ pub enum Cause {
         "its events are ordered in another way than those of {0}, so the two cannot be one log"
     )]
     OtherOrder(String),
+    /// A file lacks the columns that an earlier one gave this role, and would take one that it passed over.
+    #[error("the first file's {role} is {}, which this one lacks", listed(first))]
+    OtherColumns {
+        /// The role.
+        role: Role,
+        /// The earlier file's columns.
+        first: Vec<String>,
+    },
+    /// This id is in several files, and no dates say whether it is one case.
+    #[error("case {} is in several files, and no dates tell whether it is the same one", quoted(.0))]
+    IdInSeveralFiles(String),
+    /// This column was guessed to be the case, and has no value twice.
+    #[error("{0:?} never repeats, so it cannot be the case")]
+    NeverRepeats(String),
+    /// A spreadsheet has rounded this case id.
+    #[error("the id {} has lost its last digits, as happens in a spreadsheet, so cases would merge", quoted(.0))]
+    RoundedId(String),
+    /// The count of a path is this.
+    #[error("{} is not a number of cases", quoted(.0))]
+    NotACount(String),
+    /// Past [`MAX_COUNTED_EVENTS`].
+    #[error("the counts add up to over {MAX_COUNTED_EVENTS} events, which is the limit")]
+    TooManyCopies,
+    /// Ends were asked for in a table with no times.
+    #[error("an end needs a start with a date, a clock or a unit")]
+    EndWithoutTimes,
+    /// An event's end is this.
+    #[error("cannot read the end {} like the other times", quoted(.0))]
+    UnreadableEnd(String),
+    /// Two-digit years, of which this is the first, span too long a time.
+    #[error("the years have two digits, as in {}, and lie too far apart to tell their century", quoted(.0))]
+    Century(String),
     /// A spelling of times was given for a table with no times.
     #[error("a time format needs a time column")]
     FormatWithoutTime,
@@ -133,15 +165,15 @@ pub enum Cause {
         /// That of clock times.
         clock: String,
     },
-    /// Whole days stand beside steps that are not in the file's order.
+    /// A column that is not plainly a time disagrees with the file's order.
     #[error(
-        "{days:?} has no time of day, and {steps:?} may order a day's events otherwise than the file does"
+        "{column:?} may be a time or a step, and would order the events otherwise than the file does"
     )]
-    DaysOrSteps {
-        /// The column of days.
-        days: String,
-        /// That of steps.
-        steps: String,
+    MayOrder {
+        /// The column.
+        column: String,
+        /// The column of whole days that orders the events so far.
+        day: Option<String>,
     },
     /// An event has no time.
     #[error("the time is missing")]
@@ -209,7 +241,8 @@ pub enum Cause {
 }
 
 /// What a column is read as.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Role {
     /// The id of the case.
@@ -218,6 +251,10 @@ pub enum Role {
     Action,
     /// What orders the events.
     Time,
+    /// When an event ends.
+    End,
+    /// Whether a row starts or stops its action.
+    Lifecycle,
 }
 
 impl Role {
@@ -226,13 +263,15 @@ impl Role {
             Self::Case => Setting::Case,
             Self::Action => Setting::Action,
             Self::Time => Setting::Time,
+            Self::End => Setting::End,
+            Self::Lifecycle => Setting::LifecycleColumn,
         }
     }
 }
 
 impl fmt::Display for Role {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(self.setting().name())
+        out.write_str(self.setting().name().trim_end_matches("_column"))
     }
 }
 
@@ -245,7 +284,36 @@ impl Cause {
         let file_order = || by("keep the file's order").with(Setting::Time, text("none"));
         let as_lines = |purpose| by(purpose).with(Setting::Input, text("lines"));
         let format = || by("give its spelling").with(Setting::TimeFormat, Value::Any("STRFTIME"));
+        let numbered = || {
+            by("number the columns of a table that has no header")
+                .with(Setting::NoHeader, Value::On)
+        };
         match self {
+            Self::NoColumn { name, .. } if name.parse::<usize>().is_ok() => vec![numbered()],
+            Self::OtherColumns { .. } => vec![by("give all files the same columns")],
+            Self::IdInSeveralFiles(_) => vec![
+                by("keep each file's cases apart").with(Setting::Files, text("apart")),
+                by("join them").with(Setting::Files, text("joined")),
+            ],
+            Self::NeverRepeats(column) => vec![
+                by("name another").with(Setting::Case, name()),
+                by("read each row as one case").with(Setting::Case, text(column)),
+            ],
+            Self::RoundedId(_) => vec![
+                by("export it again with the ids as text"),
+                by("name another column").with(Setting::Case, name()),
+            ],
+            Self::NotACount(_) | Self::TooManyCopies => {
+                vec![by("correct it"), by("count each row once").with(Setting::Count, text("none"))]
+            }
+            Self::EndWithoutTimes => vec![
+                by("name the start").with(Setting::Time, name()),
+                by("take its numbers for seconds").with(Setting::TimeFormat, text("%s")),
+            ],
+            Self::UnreadableEnd(_) => {
+                vec![by("correct it"), by("do without ends").with(Setting::End, text("none"))]
+            }
+            Self::Century(_) => vec![by("write them with four digits"), file_order()],
             Self::DamagedReading(_) => vec![
                 by("correct or remove it"),
                 by("do without it").with(Setting::ForgetReading, Value::On),
@@ -261,6 +329,11 @@ impl Cause {
                 }
                 if roles.len() > 1 {
                     remedies.push(as_lines("read each line as a sequence"));
+                    remedies.push(numbered());
+                } else if roles.contains(&Role::Case) {
+                    remedies.push(
+                        by("take each file for one case").with(Setting::Files, text("cases")),
+                    );
                 }
                 remedies
             }
@@ -272,14 +345,17 @@ impl Cause {
             Self::CaseIsAction(_) => {
                 vec![by("name both").with(Setting::Case, name()).with(Setting::Action, name())]
             }
-            Self::NestedColumn { .. } => vec![by("give each event a row, and each value a column")],
+            Self::NestedColumn { .. } => vec![by("store it as text, numbers or times")],
             Self::SeveralSheets(_) => vec![by("choose").with(Setting::Sheet, name())],
             Self::Title(lines) => vec![
                 by("pass over it").with(Setting::SkipLines, Value::Number(*lines)),
                 as_lines("read it as a sequence"),
             ],
             Self::Decorated => {
-                vec![by("separate the actions by commas alone"), as_lines("keep them")]
+                vec![
+                    by("say what parts the actions").with(Setting::Split, Value::Any("TEXT")),
+                    as_lines("keep them"),
+                ]
             }
             Self::LinesWithIds => vec![
                 by("add a header and name the columns")
@@ -292,10 +368,22 @@ impl Cause {
                 by("name the column").with(Setting::Time, name()),
                 by("take its numbers for seconds").with(Setting::TimeFormat, text("%s")),
             ],
-            Self::DaysWithoutDates { .. } | Self::PastMidnight(_) => {
+            Self::DaysWithoutDates { days, clock } => {
+                vec![
+                    by("order by both").with(Setting::Time, text(&format!("{days},{clock}"))),
+                    file_order(),
+                ]
+            }
+            Self::PastMidnight(_) => {
                 vec![by("add dates"), file_order()]
             }
-            Self::DaysOrSteps { .. } => vec![by("choose one").with(Setting::Time, name())],
+            Self::MayOrder { column, day: None } => {
+                vec![by("use it").with(Setting::Time, text(column)), file_order()]
+            }
+            Self::MayOrder { column, day: Some(day) } => vec![
+                by("use it within each day").with(Setting::Time, text(&format!("{day},{column}"))),
+                by("do without it").with(Setting::Time, text(day)),
+            ],
             Self::MissingTime => vec![by("fill it in"), file_order()],
             Self::NotADate(_) => vec![by("correct it"), format(), file_order()],
             Self::OtherSpelling { .. } | Self::OtherFormat { .. } => {

@@ -5,10 +5,13 @@ use std::io::Read;
 use memchr::{memchr_iter, memchr2, memrchr2};
 
 use crate::events::Events;
+use crate::table::SAMPLE_ROWS;
 use crate::{Cause, Error, Reason};
 
 /// Small enough to stay in a core's cache between being read and parsed.
 pub(crate) const CHUNK_BYTES: usize = 1 << 19;
+
+pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
 /// Whole records, and the line on which they begin.
 pub(crate) struct Chunk {
@@ -29,14 +32,14 @@ pub(crate) trait Framing: Sync {
 }
 
 pub(crate) struct Chunks<'a> {
-    source: Box<dyn Read + Send + 'a>,
+    source: Source<'a>,
     pending: Chunk,
     ended: bool,
     size: usize,
 }
 
 impl<'a> Chunks<'a> {
-    pub(crate) fn new(source: Box<dyn Read + Send + 'a>, size: usize) -> Self {
+    pub(crate) fn new(source: Source<'a>, size: usize) -> Self {
         Self { source, pending: Chunk { bytes: Vec::new(), line: 1 }, ended: false, size }
     }
 
@@ -54,11 +57,33 @@ impl<'a> Chunks<'a> {
     }
 
     /// The start of what is left, cut at a line break if it has one. It is not consumed.
-    pub(crate) fn head(&mut self) -> Result<(&[u8], u64), Error> {
+    pub(crate) fn front(&mut self) -> Result<(&[u8], u64), Error> {
         self.fill(CHUNK_BYTES)?;
         let bytes = &self.pending.bytes;
         let cut = Some(whole_lines(bytes)).filter(|&cut| cut > 0 && !self.ended);
         Ok((&bytes[..cut.unwrap_or(bytes.len())], self.pending.line))
+    }
+
+    /// The same, with enough lines for a sample, or a few where they are very long.
+    pub(crate) fn head(&mut self) -> Result<(&[u8], u64), Error> {
+        let mut wanted = CHUNK_BYTES;
+        loop {
+            self.fill(wanted)?;
+            let enough = if wanted < 8 * CHUNK_BYTES { 2 * SAMPLE_ROWS as u64 } else { 3 };
+            if self.ended
+                || line_breaks(&self.pending.bytes) >= enough
+                || wanted >= 2 * Lines.longest()
+            {
+                return self.front();
+            }
+            wanted *= 2;
+        }
+    }
+
+    /// Whole records from the start of what is left. They are not consumed.
+    pub(crate) fn peek(&mut self, framing: &impl Framing) -> Result<(&[u8], u64), Error> {
+        let length = self.whole(framing, 8 * CHUNK_BYTES)?;
+        Ok((&self.pending.bytes[..length], self.pending.line))
     }
 
     /// Passes over the lines before `line`, and counts them under `reason`.
@@ -68,8 +93,8 @@ impl<'a> Chunks<'a> {
         reason: Option<Reason>,
         events: &mut Events,
     ) -> Result<(), Error> {
-        while self.pending.line < line && !self.head()?.0.is_empty() {
-            let (head, mut at) = self.head()?;
+        while self.pending.line < line && !self.front()?.0.is_empty() {
+            let (head, mut at) = self.front()?;
             let mut cut = 0;
             while at < line && cut < head.len() {
                 let end = memchr2(b'\n', b'\r', &head[cut..]).map(|found| cut + found);
@@ -84,20 +109,25 @@ impl<'a> Chunks<'a> {
         Ok(())
     }
 
-    fn take(&mut self, length: usize) -> Chunk {
+    pub(crate) fn take(&mut self, length: usize) -> Chunk {
         let rest = self.pending.bytes.split_off(length);
         let line = self.pending.line + line_breaks(&self.pending.bytes);
         std::mem::replace(&mut self.pending, Chunk { bytes: rest, line })
     }
 
     fn next(&mut self, framing: &impl Framing) -> Result<Option<Chunk>, Error> {
-        let mut wanted = self.size;
+        let length = self.whole(framing, self.size)?;
+        Ok((length > 0).then(|| self.take(length)))
+    }
+
+    /// The length of the whole records in about `wanted` bytes, which is 0 only at the end.
+    fn whole(&mut self, framing: &impl Framing, mut wanted: usize) -> Result<usize, Error> {
         loop {
             self.fill(wanted)?;
             let Chunk { bytes, line } = &self.pending;
             let last = self.ended && wanted >= bytes.len();
             match framing.whole(&bytes[..wanted.min(bytes.len())], *line, last) {
-                Ok(0) if last => return Ok(None),
+                Ok(0) if last => return Ok(0),
                 Ok(0) if wanted >= framing.longest() => {
                     let cause = format!(
                         "the line is longer than {} MiB, which is the limit",
@@ -106,7 +136,7 @@ impl<'a> Chunks<'a> {
                     return Err(Cause::Malformed(cause).at(*line));
                 }
                 Ok(0) => wanted *= 2,
-                whole => return Ok(Some(self.take(whole?))),
+                whole => return whole,
             }
         }
     }
@@ -157,6 +187,17 @@ pub(crate) fn break_length(bytes: &[u8]) -> usize {
         [b'\r' | b'\n', ..] => 1,
         _ => 0,
     }
+}
+
+/// Each line's number and trimmed text. Joined exports leave byte order marks in mid-file.
+#[inline]
+pub(crate) fn lines(mut rest: &[u8], first: u64) -> impl Iterator<Item = (u64, &[u8])> {
+    (first..).map_while(move |line| {
+        let whole = Some(rest).filter(|rest| !rest.is_empty())?;
+        let (text, after) = whole.split_at(memchr2(b'\n', b'\r', whole).unwrap_or(whole.len()));
+        rest = &after[break_length(after)..];
+        Some((line, text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).trim_ascii()))
+    })
 }
 
 /// Counts LF, CRLF and CR.

@@ -7,17 +7,18 @@ mod chunks;
 mod delimited;
 mod error;
 mod events;
-mod formula;
-mod json_lines;
+mod json;
+mod nested;
 mod open;
 mod options;
 #[cfg(feature = "parquet")]
 mod parquet;
-mod pipeline;
+mod reader;
 mod reading;
 mod recall;
 mod remedy;
 mod source;
+mod spreadsheet;
 mod summary;
 mod table;
 mod text;
@@ -33,18 +34,24 @@ pub use error::Error;
 pub use ethogram_graph as graph;
 pub use events::Survey;
 pub use open::Open;
-pub use options::{Format, Lifecycle, Options, Order, SessionGap, Steps, parse_duration};
+pub use options::{
+    Files, Filter, Format, Lifecycle, Options, Order, SessionGap, Steps, parse_duration,
+};
+pub use reader::{Log, Reader};
 pub use reading::Reading;
 pub use remedy::{Remedy, Setting, Value};
-pub use source::{Log, Reader, read};
-pub use summary::{FileSummary, LeftOut, Reason, Summary};
+pub use source::read;
+pub use summary::{Candidate, FileSummary, LeftOut, Reason, Summary};
 #[cfg(feature = "arrow")]
 pub use table::Columns;
+pub use table::SAMPLE_ROWS;
 pub use text::is_trimmed;
 pub use warning::Warning;
 pub use write::{CsvWriter, append_table, write_cases, write_lines, write_table};
 
 /// The longest field that is read, in bytes.
 pub const MAX_FIELD_BYTES: usize = 1 << 20;
+/// The most events that the counts of paths may add up to, in half a megabyte of a file.
+pub const MAX_COUNTED_EVENTS: usize = 100_000_000;
 /// The deepest nesting of XML elements that is read.
 pub const MAX_XML_DEPTH: usize = 64;

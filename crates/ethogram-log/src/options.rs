@@ -25,8 +25,22 @@ pub struct Options {
     pub format: Option<Format>,
     /// The column of case ids, or several that together are one.
     pub case: Vec<String>,
-    /// The column of actions, or in XES their attribute key.
+    /// The column of actions, or several joined by commas. In XES it is keys, or a classifier.
     pub action: Option<String>,
+    /// What parts the actions where one cell or line holds a whole case, or `none`.
+    pub split: Option<String>,
+    /// The column that says how many cases took such a path, or `none`.
+    pub count: Option<String>,
+    /// The column of the events' ends, or a date and a clock joined by a comma, or `none`.
+    pub end: Option<String>,
+    /// The column that says whether a row starts or stops its action.
+    pub lifecycle_column: Option<String>,
+    /// Which rows are kept.
+    pub filters: Vec<Filter>,
+    /// Says that a table has no header. Its columns are then named by number from 1.
+    pub no_header: bool,
+    /// What several files have to do with the cases.
+    pub files: Option<Files>,
     /// What orders the events.
     pub time: Option<Order>,
     /// The spelling of times, in `strftime` notation.
@@ -72,8 +86,33 @@ pub struct Options {
 pub enum Order {
     /// The file's order holds, and no times are read.
     AsWritten,
-    /// A column of times, or one of dates and one of clock times.
+    /// A column of times, or one of dates and one of clock times; and then any that break ties.
     By(Vec<String>),
+}
+
+/// Keeps the rows that have a value in a column, in any letter case. It parses from
+/// `COLUMN=VALUE`, or from `COLUMN!=VALUE` to keep the others.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "String", into = "String")]
+pub struct Filter {
+    /// The column.
+    pub column: String,
+    /// The value.
+    pub value: String,
+    /// Whether the rows with the value are the ones to leave out.
+    pub unwanted: bool,
+}
+
+/// What several files have to do with the cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Files {
+    /// An id that is in several files is one case.
+    Joined,
+    /// Each file has ids of its own, which get its name in front.
+    Apart,
+    /// Each file is one case, named after it.
+    Cases,
 }
 
 /// The columns that hold the actions of a wide table. It parses from `FIRST:LAST`.
@@ -104,7 +143,7 @@ pub enum Format {
     Table,
     /// One sequence of actions a line.
     Lines,
-    /// One JSON object a line.
+    /// JSON records, one a line or in an array.
     JsonLines,
     /// The XML format of process mining.
     Xes,
@@ -120,7 +159,7 @@ pub enum Format {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Lifecycle {
-    /// An action that has `complete` events counts only those, and its events with no stage.
+    /// The start and the stop of an action are one event, and its other stages are left out.
     #[default]
     Complete,
     /// Every event.
@@ -135,6 +174,45 @@ impl FromStr for Order {
             "none" => Self::AsWritten,
             _ => Self::By(text.split(',').map(str::to_owned).collect()),
         })
+    }
+}
+
+impl FromStr for Filter {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (left, value) = text
+            .split_once('=')
+            .ok_or_else(|| refusal(text, "a condition such as COLUMN=VALUE"))?;
+        let column = left.strip_suffix('!').unwrap_or(left);
+        Ok(Self { column: column.into(), value: value.into(), unwanted: column != left })
+    }
+}
+
+impl TryFrom<String> for Filter {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+impl From<Filter> for String {
+    fn from(Filter { column, value, unwanted }: Filter) -> Self {
+        format!("{column}{}={value}", if unwanted { "!" } else { "" })
+    }
+}
+
+impl FromStr for Files {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match &*text.to_lowercase() {
+            "joined" => Ok(Self::Joined),
+            "apart" => Ok(Self::Apart),
+            "cases" => Ok(Self::Cases),
+            _ => Err(refusal(text, "a way to take several files; give joined, apart or cases")),
+        }
     }
 }
 
@@ -217,6 +295,8 @@ impl Options {
         reading.input.take_if(|_| self.format.is_some() || names_columns);
         reading.steps.take_if(|_| self.steps.is_some() || names_events);
         reading.action.take_if(|_| self.action.is_some());
+        reading.split.take_if(|_| self.action.is_some() || self.split.is_some());
+        reading.end.take_if(|_| self.time.is_some());
         reading.time_format.take_if(|_| self.time_format.is_some());
         reading.sheet.take_if(|_| self.sheet.is_some());
         reading.session_gap.take_if(|_| self.session_gap.is_some());
@@ -241,7 +321,18 @@ impl Options {
             },
             lifecycle: self.lifecycle.unwrap_or(recalled.lifecycle),
             ignore_case: self.ignore_case.unwrap_or(recalled.ignore_case),
+            files: self.files,
             ..Reading::default()
+        }
+    }
+
+    /// The filters as given, or else the remembered ones whose columns the log `has`.
+    pub(crate) fn filters_for(&self, has: impl Fn(&str) -> bool) -> Vec<Filter> {
+        match &self.filters[..] {
+            [] => {
+                self.recalled().filters.into_iter().filter(|filter| has(&filter.column)).collect()
+            }
+            given => given.to_vec(),
         }
     }
 

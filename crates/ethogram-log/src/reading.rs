@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Error, Format, Lifecycle, Steps};
+use crate::{Cause, Error, Files, Filter, Format, Lifecycle, Steps};
 
 /// How a log was read: what a model remembers, so that later logs are read alike.
 ///
@@ -34,7 +34,28 @@ pub struct Reading {
     /// The column of actions.
     #[serde(skip_serializing_if = "is_default")]
     pub action: Option<String>,
-    /// The columns of the time.
+    /// What parted the actions of a path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub split: Option<String>,
+    /// The column that counted the cases of a path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: Option<String>,
+    /// The column of the events' ends.
+    #[serde(skip_serializing_if = "is_default")]
+    pub end: Option<String>,
+    /// The column of lifecycle stages.
+    #[serde(skip_serializing_if = "is_default")]
+    pub lifecycle_column: Option<String>,
+    /// Which rows were kept.
+    #[serde(skip_serializing_if = "is_default", rename = "where")]
+    pub filters: Vec<Filter>,
+    /// Whether the table had no header.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_header: bool,
+    /// What the files had to do with the cases, if that was given.
+    #[serde(skip_serializing_if = "is_default")]
+    pub files: Option<Files>,
+    /// The columns of the time, and then those that broke ties.
     #[serde(skip_serializing_if = "is_default")]
     pub time: Vec<String>,
     /// Whether the file's order was asked for, whatever its times.

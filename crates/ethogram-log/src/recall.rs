@@ -2,20 +2,20 @@
 
 use foldhash::HashSet;
 
-use crate::Options;
 use crate::events::start_label;
 use crate::table::{Row, find_header};
+use crate::{Options, text};
 
 /// The actions of the earlier log, in any letter case.
 pub(crate) struct Known(HashSet<String>);
 
 impl Known {
     pub(crate) fn new(options: &Options) -> Self {
-        Self(options.spellings.iter().map(|name| name.to_lowercase()).collect())
+        Self(options.spellings.iter().map(|name| text::folded(name)).collect())
     }
 
     pub(crate) fn has(&self, cell: &[u8]) -> bool {
-        self.0.contains(&String::from_utf8_lossy(cell).to_lowercase())
+        self.0.contains(&text::folded(&String::from_utf8_lossy(cell)))
     }
 
     /// Whether at least half of a row is actions and markers.

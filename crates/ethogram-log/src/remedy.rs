@@ -20,6 +20,18 @@ pub enum Setting {
     Case,
     /// [`Options::action`](crate::Options::action).
     Action,
+    /// [`Options::split`](crate::Options::split).
+    Split,
+    /// [`Options::count`](crate::Options::count).
+    Count,
+    /// [`Options::end`](crate::Options::end).
+    End,
+    /// [`Options::lifecycle_column`](crate::Options::lifecycle_column).
+    LifecycleColumn,
+    /// [`Options::no_header`](crate::Options::no_header).
+    NoHeader,
+    /// [`Options::files`](crate::Options::files).
+    Files,
     /// [`Options::time`](crate::Options::time).
     Time,
     /// [`Options::time_format`](crate::Options::time_format).
@@ -100,6 +112,12 @@ impl Setting {
             Self::Input => "input",
             Self::Case => "case",
             Self::Action => "action",
+            Self::Split => "split",
+            Self::Count => "count",
+            Self::End => "end",
+            Self::LifecycleColumn => "lifecycle_column",
+            Self::NoHeader => "no_header",
+            Self::Files => "files",
             Self::Time => "time",
             Self::TimeFormat => "time_format",
             Self::Steps => "steps",

@@ -1,16 +1,15 @@
+//! Opens files, folders and streams, and tells each one's format from its content.
+
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use ethogram_graph::{Observations, Progress};
 use flate2::read::MultiGzDecoder;
 
-use crate::chunks::{CHUNK_BYTES, Chunks, unreadable};
-use crate::events::Events;
+use crate::chunks::{Chunks, Source, unreadable};
 use crate::{
-    Cause, Error, FileSummary, Format, Options, Reading, Reason, Summary, Survey, delimited,
-    json_lines, xes,
+    Cause, Error, FileSummary, Format, Log, Options, Reader, Reading, Reason, delimited, json, xes,
 };
 
 /// Reads an ordinary log file. For options, several files or a stream, use a [`Reader`].
@@ -18,37 +17,13 @@ pub fn read(path: impl AsRef<Path>) -> Result<Log, Error> {
     Reader::new(&Options::default()).file(path)?.finish()
 }
 
-/// The observations in a log, and how they were read.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Log {
-    /// The cases and their actions.
-    pub observations: Observations,
-    /// What was read, assumed and left out.
-    pub summary: Summary,
-}
-
-/// Reads one or more files as one log. Text is streamed and parsed on all threads.
-pub struct Reader<'a> {
-    pub(crate) options: &'a Options,
-    pub(crate) progress: Progress<'a>,
-    pub(crate) events: Events,
-    pub(crate) chunk_bytes: usize,
-}
-
-impl<'a> Reader<'a> {
-    /// A reader with nothing read yet.
-    pub fn new(options: &'a Options) -> Self {
-        let events = Events::new(options);
-        Self { options, progress: Progress::default(), events, chunk_bytes: CHUNK_BYTES }
-    }
-
-    /// Reports progress, and lets the caller cancel.
-    pub fn with_progress(self, progress: Progress<'a>) -> Self {
-        Self { progress, ..self }
-    }
-
-    /// Adds a file. Its format is told from its content.
+impl Reader<'_> {
+    /// Adds a file, or all the files in a folder and those below it. The format is told from the
+    /// content.
     pub fn file(self, path: impl AsRef<Path>) -> Result<Self, Error> {
+        if path.as_ref().is_dir() {
+            return self.folder(path.as_ref());
+        }
         self.add(&path.as_ref().display().to_string(), |reader| {
             let file = File::open(&path)?;
             let seekable = file.metadata()?.is_file().then(|| file.try_clone()).transpose()?;
@@ -61,16 +36,21 @@ impl<'a> Reader<'a> {
         self.add(name, |reader| reader.bytes(Box::new(source), None))
     }
 
-    pub(crate) fn add(
-        mut self,
-        name: &str,
-        read: impl FnOnce(&mut Self) -> Result<FileSummary, Error>,
-    ) -> Result<Self, Error> {
-        self.events.file_names.push(name.to_owned());
-        let summary = read(&mut self).map_err(|error| error.in_file(name))?;
-        tracing::debug!(name, format = ?summary.format, "read a file");
-        self.events.summary.files.push(FileSummary { name: name.to_owned(), ..summary });
-        Ok(self)
+    /// Spark and Hadoop keep their own notes in files that begin with `_` or `.`.
+    fn folder(self, folder: &Path) -> Result<Self, Error> {
+        let name = folder.display().to_string();
+        let listed = folder.read_dir().and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let mut entries = listed.map_err(|error| Error::from(error).in_file(&name))?;
+        entries.retain(|entry| {
+            let hidden = matches!(entry.file_name().as_encoded_bytes(), [b'_' | b'.', ..]);
+            let linked_folder = entry.path().is_symlink() && entry.path().is_dir();
+            !hidden && !linked_folder
+        });
+        if entries.is_empty() {
+            return self.add(&name, |_| Err(Cause::Empty(Vec::new()).into()));
+        }
+        entries.sort_by_key(std::fs::DirEntry::file_name);
+        entries.iter().try_fold(self, |reader, entry| reader.file(entry.path()))
     }
 
     /// `file` is the same content, if it can be read in any order.
@@ -118,7 +98,7 @@ impl<'a> Reader<'a> {
             None => self.preamble(chunks.head()?.0, recalled.skip_lines),
         };
         chunks.skip_to(skip_lines.saturating_add(1), Some(Reason::Skipped), &mut self.events)?;
-        let (head, _) = chunks.head()?;
+        let (head, _) = chunks.front()?;
         if head.trim_ascii().is_empty() {
             return Err(Cause::Empty(self.events.summary.left_out.clone()).into());
         }
@@ -134,9 +114,7 @@ impl<'a> Reader<'a> {
         let mut summary = match format {
             Some(Format::Table | Format::Lines) => delimited::read(chunks, format, self),
             _ if xes::is_xml(start) => xes::read(chunks, self),
-            _ if json_lines::begins(start) || json_lines::is_mostly_json(start) => {
-                json_lines::read(chunks, self)
-            }
+            _ if json::begins(start) || json::is_mostly_json(start) => json::read(chunks, self),
             _ => delimited::read(chunks, format, self),
         }?;
         let input = format.filter(|&format| format == Format::Lines);
@@ -148,25 +126,11 @@ impl<'a> Reader<'a> {
     fn preamble(&self, head: &[u8], lines: u64) -> u64 {
         let start = head.trim_ascii_start();
         let has_data = xes::is_xml(start)
-            || json_lines::begins(start)
+            || json::begins(start)
             || delimited::begins_within(head, lines, self.options);
         if has_data { 0 } else { lines }
     }
-
-    /// What the rows read so far add to the [`Survey`] of a log that is held in parts.
-    pub fn survey(self) -> Result<Survey, Error> {
-        self.events.survey(self.options)
-    }
-
-    /// Orders the events and groups them into observations.
-    pub fn finish(self) -> Result<Log, Error> {
-        let names = self.events.file_names.join(", ");
-        self.progress.report("ordering events")?;
-        self.events.finish(self.options).map_err(|error| error.in_file(&names))
-    }
 }
-
-pub(crate) type Source<'a> = Box<dyn Read + Send + 'a>;
 
 /// The first bytes, and the whole stream again.
 fn peek(mut source: Source<'_>) -> Result<(Vec<u8>, Source<'_>), Error> {
@@ -180,10 +144,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::chunks::CHUNK_BYTES;
 
     fn in_chunks(text: &str, format: Option<Format>, chunk_bytes: usize) -> Result<Log, String> {
         let options = Options { format, ..Options::default() };
-        let reader = Reader { chunk_bytes, ..Reader::new(&options) };
+        let mut reader = Reader::new(&options);
+        reader.chunk_bytes = chunk_bytes;
         reader
             .stream("log", text.as_bytes())
             .and_then(Reader::finish)
@@ -212,7 +178,8 @@ mod tests {
         fn chunking_never_changes_json_lines_or_xes(events in prop::collection::vec((0..4, "[a-cé]"), 1..30), chunk_bytes in 1..60usize) {
             let json: String = events.iter().map(|(case, action)| format!("{{\"case\":{case},\"action\":\"{action}\"}}\r\n")).collect();
             let trace = |(_, action): &(i32, String)| format!("<trace><event/>\r\n<event><string key='concept:name' value='{action}'/></event></trace>");
-            for text in [json, format!("<log>\r\n{}</log>", events.iter().map(trace).collect::<String>())] {
+            let array = format!("[\n{}\n]", json.trim().replace("\r\n", ",\n"));
+            for text in [array, json, format!("<log>\r\n{}</log>", events.iter().map(trace).collect::<String>())] {
                 prop_assert_eq!(in_chunks(&text, None, chunk_bytes).unwrap(), in_chunks(&text, None, CHUNK_BYTES).unwrap());
             }
         }

@@ -3,7 +3,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use crate::options::spell_duration;
-use crate::{Format, Lifecycle, Options, Reading, Warning};
+use crate::{Format, Lifecycle, Options, Reading, Role, Warning};
 
 /// What was read, assumed and left out.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -36,11 +36,33 @@ pub struct FileSummary {
     pub action: String,
     /// What orders the events.
     pub order: String,
+    /// What says how long the events last, if anything does.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub duration: Option<String>,
+    /// Which rows were kept, if not all.
+    #[serde(skip_serializing_if = "Option::is_none", rename = "where")]
+    pub filter: Option<String>,
+    /// The columns that were weighed for the roles that were not given.
+    pub candidates: Vec<Candidate>,
     /// What says which cases are open, if a column does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub open: Option<String>,
     #[serde(skip)]
     pub(crate) reading: Reading,
+}
+
+/// A column that was weighed for a role.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Candidate {
+    /// The role.
+    pub role: Role,
+    /// The column's name.
+    pub column: String,
+    /// Whether it got the role.
+    pub taken: bool,
+    /// Why, or why not.
+    pub reason: &'static str,
 }
 
 /// Rows, events or cases that were left out for one reason.
@@ -78,6 +100,10 @@ pub enum Reason {
     EmptyCase,
     /// Another lifecycle stage of an action that has `complete` events.
     Lifecycle,
+    /// A row that does not meet the filters.
+    Filtered,
+    /// An event whose action is a spreadsheet's error value, such as `#N/A`.
+    ErrorValue,
 }
 
 impl Reason {
@@ -91,6 +117,8 @@ impl Reason {
             Reason::NoCase => ("event", " with no case"),
             Reason::NoAction => ("event", " with no action"),
             Reason::EmptyCase => ("case", " with no events"),
+            Reason::Filtered => ("row", " that the conditions rule out"),
+            Reason::ErrorValue => ("event", " with a spreadsheet's error for an action"),
             Reason::Lifecycle => ("event", " at another lifecycle stage than complete"),
         };
         format!("{count} {noun}{}{rest}", if count == 1 { "" } else { "s" })
@@ -105,6 +133,23 @@ impl fmt::Display for LeftOut {
 }
 
 impl FileSummary {
+    pub(crate) fn new(format: Format, reading: Reading) -> Self {
+        Self {
+            name: String::new(),
+            format,
+            separator: None,
+            columns: Vec::new(),
+            case: "each line".into(),
+            action: "each field".into(),
+            order: "as written".into(),
+            duration: None,
+            filter: None,
+            candidates: Vec::new(),
+            open: None,
+            reading,
+        }
+    }
+
     /// Adds the choices that change what a case or an event is, and which of them are remembered.
     pub(crate) fn mention(&mut self, reading: &Reading, options: &Options) {
         let source = |given: bool| if given { "" } else { " as in the model" };
@@ -122,6 +167,11 @@ impl FileSummary {
             self.action +=
                 &format!(", at every lifecycle stage{}", source(options.lifecycle.is_some()));
         }
+        if !self.reading.filters.is_empty() {
+            let filters: Vec<String> =
+                self.reading.filters.iter().cloned().map(String::from).collect();
+            self.filter = Some(filters.join(", ") + source(!options.filters.is_empty()));
+        }
         if self.reading.file_order {
             self.order += if options.time.is_some() { "" } else { ", as in the model" };
         }
@@ -131,6 +181,13 @@ impl FileSummary {
 impl fmt::Display for FileSummary {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "case: {}; action: {}; order: {}", self.case, self.action, self.order)?;
-        self.open.as_ref().map_or(Ok(()), |open| write!(out, "; open: {open}"))
+        for (label, text) in
+            [("duration", &self.duration), ("where", &self.filter), ("open", &self.open)]
+        {
+            if let Some(text) = text {
+                write!(out, "; {label}: {text}")?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,5 +1,8 @@
+use std::borrow::Cow;
+
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use ethogram_graph::Texts;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::quoted;
 use crate::{Cause, Error};
@@ -35,6 +38,21 @@ pub(crate) fn decode<'a>(names: impl Iterator<Item = &'a [u8]> + Clone) -> Resul
         }
     }
     Ok(texts)
+}
+
+/// One spelling for texts that differ only in whether their accents are letters of their own.
+pub(crate) fn composed(text: &str) -> Cow<'_, str> {
+    if text.is_ascii() { text.into() } else { text.nfc().collect() }
+}
+
+/// The same in any letter case.
+pub(crate) fn folded(text: &str) -> String {
+    composed(text).to_lowercase()
+}
+
+/// What the names of one action have in common.
+pub(crate) fn same(name: &str, ignore_case: bool) -> String {
+    if ignore_case { folded(name) } else { composed(name).into_owned() }
 }
 
 /// Whether a character is trimmed from the ends of case ids and actions: white space, and the byte

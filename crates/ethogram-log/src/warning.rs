@@ -36,11 +36,17 @@ pub enum Warning {
         /// Its line.
         line: u64,
     },
-    /// The file runs backward in time, and has this many ties.
+    /// A file may run backward in time, and has this many ties.
     #[error(
-        "the newest events come first, and those with the same time ({0}) keep the file's order; if they too are newest first, reverse the rows"
+        "too few times differ to tell whether the newest events come first, so those with the same time ({0}) keep the file's order"
     )]
     NewestFirst(usize),
+    /// This many events end before they start.
+    #[error("events that end before they start ({0}) are taken to last no time")]
+    EndsBeforeStart(usize),
+    /// This many files have no events.
+    #[error("files with no events ({0}) were passed over")]
+    EmptyFiles(usize),
     /// Only some events have a time.
     #[error("some events have no time, so no times are used")]
     PartlyTimed,

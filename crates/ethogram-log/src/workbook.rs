@@ -4,37 +4,54 @@ use std::io::{Cursor, Read};
 
 use calamine::{DataRef, ExcelDateTime, Reader as _, SheetType, SheetVisible, Xlsx, XlsxError};
 
-use crate::chunks::unreadable;
+use crate::chunks::{Source, unreadable};
 use crate::recall::Known;
-use crate::source::Source;
-use crate::table::{Layout, Row, SAMPLE_ROWS, find_header, first_full_row};
+use crate::table::{Layout, Row, Rows, SAMPLE_ROWS, Top, find_header, first_full_row, has_header};
 use crate::{Cause, Error, FileSummary, Format, MAX_FIELD_BYTES, Options, Reader, Reason, Warning};
 
-type Workbook = Xlsx<Cursor<Vec<u8>>>;
+/// Cells can share one string, so a tiny file can stand for gigabytes. A row, and the sample, may
+/// take this many bytes; a sheet may take them and `MOST_GROWTH` times the file's size.
+const MOST_HELD: usize = 64 << 20;
+const MOST_GROWTH: usize = 1000;
+
+struct Workbook {
+    sheets: Xlsx<Cursor<Vec<u8>>>,
+    most_text: usize,
+}
 
 pub(crate) fn read(mut source: Source, reader: &mut Reader) -> Result<FileSummary, Error> {
     let mut bytes = Vec::new();
     source.read_to_end(&mut bytes).map_err(unreadable)?;
-    let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
+    let most_text = bytes.len().saturating_mul(MOST_GROWTH).saturating_add(MOST_HELD);
+    let mut workbook =
+        Workbook { sheets: Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, most_text };
     let sheet = choose_sheet(&mut workbook, reader.options)?;
 
     let (sample, skip_lines) = top_rows(&mut workbook, &sheet, reader.options)?;
     let header = find_header(&sample, reader.options).unwrap_or_else(|| first_full_row(&sample));
-    let layout = Layout::new(&sample[header..], reader.options)?;
-    reader.events.expect(layout.plan())?;
-    let mut rows = layout.rows();
+    let header = has_header(&sample, reader.options).then_some(header);
+    let header_line =
+        header.and_then(|header| sample.get(header)).map_or(skip_lines, |row| row.line);
+    let layout = Layout::new(
+        &Top::new(sample, header),
+        &reader.file_id,
+        reader.settled.as_ref(),
+        reader.options,
+    )?;
+    reader.expect(&layout)?;
+    let mut rows = Rows::new(&layout);
     each_row(&mut workbook, &sheet, |row| {
         reader.progress.report("reading")?;
-        if row.line > sample[header].line {
-            rows.push(row.line, |column| row.cell(column), None)?;
-        } else if row.line < sample[header].line {
+        if row.line > header_line {
+            rows.push(row.line, |column| row.cell(column), [None; 2])?;
+        } else if row.line < header_line || header.is_none() {
             let reason = if row.line <= skip_lines { Reason::Skipped } else { Reason::Title };
             reader.events.leave_out(reason, 1, row.line);
         }
         Ok(true)
     })?;
     reader.events.append(rows.into_batch())?;
-    if workbook.sheet_names().len() > 1 {
+    if workbook.sheets.sheet_names().len() > 1 {
         reader.events.summary.warnings.push(Warning::OneSheet(sheet.clone()));
     }
     let mut summary = layout.summary(Format::Xlsx);
@@ -46,7 +63,7 @@ pub(crate) fn read(mut source: Source, reader: &mut Reader) -> Result<FileSummar
 
 /// The sheet that was asked for or is remembered, or else the only visible one that holds a log.
 fn choose_sheet(workbook: &mut Workbook, options: &Options) -> Result<String, Error> {
-    let all = workbook.sheet_names();
+    let all = workbook.sheets.sheet_names();
     let named = |wanted: &String| {
         all.iter().find(|name| name.to_lowercase() == wanted.to_lowercase()).cloned()
     };
@@ -59,7 +76,7 @@ fn choose_sheet(workbook: &mut Workbook, options: &Options) -> Result<String, Er
     {
         return Ok(sheet);
     }
-    let visible = workbook.sheets_metadata().iter().filter(|sheet| {
+    let visible = workbook.sheets.sheets_metadata().iter().filter(|sheet| {
         sheet.visible == SheetVisible::Visible && sheet.typ == SheetType::WorkSheet
     });
     let (mut logs, mut others) = (Vec::new(), Vec::new());
@@ -84,10 +101,11 @@ fn top_rows(
     options: &Options,
 ) -> Result<(Vec<Row>, u64), Error> {
     let given = options.skip_lines.unwrap_or(0);
-    let mut rows = Vec::new();
+    let (mut rows, mut held) = (Vec::new(), 0);
     each_row(workbook, sheet, |row| {
+        held += row.cells.iter().map(|cell| size_of_val(cell) + cell.len()).sum::<usize>();
         rows.extend((row.line > given).then_some(row));
-        Ok(rows.len() < SAMPLE_ROWS)
+        Ok(rows.len() < SAMPLE_ROWS && held < MOST_HELD)
     })?;
     let recalled = options.recalled().skip_lines;
     if options.skip_lines.is_some()
@@ -108,8 +126,9 @@ fn each_row(
     mut visit: impl FnMut(Row) -> Result<bool, Error>,
 ) -> Result<(), Error> {
     const COLUMNS: u32 = 16_384;
-    let mut cells = workbook.worksheet_cells_reader(sheet).map_err(damaged)?;
+    let mut cells = workbook.sheets.worksheet_cells_reader(sheet).map_err(damaged)?;
     let mut open: Option<Row> = None;
+    let (mut in_row, mut in_sheet) = (0, 0);
     while let Some(cell) = cells.next_cell().map_err(damaged)? {
         let ((row, column), text) = (cell.get_position(), text_of(cell.get_value()));
         let (line, text) = (u64::from(row) + 1, text.as_bytes().trim_ascii());
@@ -118,10 +137,19 @@ fn each_row(
         } else if text.is_empty() || column >= COLUMNS {
             continue;
         }
-        if let Some(done) = open.take_if(|row| row.line != line)
-            && !visit(done)?
-        {
-            return Ok(());
+        if let Some(done) = open.take_if(|row| row.line != line) {
+            in_row = 0;
+            if !visit(done)? {
+                return Ok(());
+            }
+        }
+        (in_row, in_sheet) = (in_row + text.len(), in_sheet + text.len());
+        if in_row > MOST_HELD || in_sheet > workbook.most_text {
+            let cause = format!(
+                "the cells repeat so much text that it passes the limit, which is {} MiB in a row or {MOST_GROWTH} times the file's size; shorten the longest cells",
+                MOST_HELD >> 20
+            );
+            return Err(Cause::Malformed(cause).at(line));
         }
         let cells = &mut open.get_or_insert(Row { line, cells: Vec::new() }).cells;
         cells.resize(cells.len().max(column as usize + 1), Vec::new());

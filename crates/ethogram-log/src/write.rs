@@ -6,7 +6,7 @@ use ethogram_graph::Observations;
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use crate::formula::needs_guard;
+use crate::spreadsheet::needs_guard;
 
 /// Writes CSV in which text stays text: a cell that a spreadsheet would run as a formula gets a
 /// `'` in front, which this crate's reader takes off again.

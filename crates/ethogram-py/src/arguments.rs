@@ -12,7 +12,15 @@ use crate::population::Population;
 pub(crate) struct Arguments {
     input: Option<String>,
     case: Option<Names>,
-    action: Option<String>,
+    action: Option<Names>,
+    end: Option<Names>,
+    split: Option<String>,
+    count: Option<String>,
+    lifecycle_column: Option<String>,
+    #[serde(rename = "where")]
+    filters: Vec<String>,
+    no_header: bool,
+    files: Option<String>,
     time: Option<Names>,
     time_format: Option<String>,
     steps: Option<Names>,
@@ -55,7 +63,14 @@ impl Arguments {
         let mut options = Options {
             format: self.input.as_deref().map(str::parse).transpose()?,
             case: listed(self.case),
-            action: self.action,
+            action: self.action.map(joined),
+            end: self.end.map(joined),
+            split: self.split,
+            count: self.count,
+            lifecycle_column: self.lifecycle_column,
+            filters: self.filters.iter().map(|filter| filter.parse()).collect::<Result<_, _>>()?,
+            no_header: self.no_header,
+            files: self.files.as_deref().map(str::parse).transpose()?,
             time: self.time.map(order).transpose()?,
             time_format: self.time_format,
             steps: self.steps.map(steps).transpose()?,
@@ -97,6 +112,10 @@ fn listed(names: Option<Names>) -> Vec<String> {
         Some(Names::List(list)) => list,
         None => Vec::new(),
     }
+}
+
+fn joined(names: Names) -> String {
+    listed(Some(names)).join(",")
 }
 
 fn order(names: Names) -> Result<Order, Failure> {

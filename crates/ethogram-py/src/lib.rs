@@ -21,6 +21,8 @@ mod _native {
     use crate::population::{Assigned, Population, fit, load};
 
     #[pymodule_export]
+    const SAMPLE_ROWS: usize = ethogram::log::SAMPLE_ROWS;
+    #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }
 

@@ -2,6 +2,7 @@ import pickle
 
 import ethogram
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from ethogram.sklearn import BehaviorTypes, MagicVectors
@@ -68,3 +69,11 @@ def test_the_chances_agree_with_the_types_and_feed_a_classifier(cases):
     assert list(types.get_feature_names_out()) == [kind.name for kind in types.population_.types]
     pipeline = make_pipeline(BehaviorTypes(3), LogisticRegression())
     assert cross_val_score(pipeline, sequences, truth, cv=2).min() > 0.8
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars"])
+def test_set_output_gives_a_row_for_each_case_of_a_table(kind):
+    events = pd.DataFrame({"case": [1, 1, 2], "action": ["a", "b", "a"]})
+    vectors = MagicVectors().set_output(transform=kind)
+    features = vectors.fit_transform(events)
+    assert len(features) == 2 and list(features.columns) == list(vectors.get_feature_names_out())

@@ -118,3 +118,16 @@ def test_the_docs_example_runs(spark, run_examples, tmp_path):
     )
     assert len(names["population"].types) == 2
     assert len(pl.read_parquet(tmp_path / "types.parquet" / "*.parquet")) == 240
+
+
+def test_unused_intervals_and_automatic_partitions_do_no_harm(spark, monkeypatch):
+    rows = spark.createDataFrame([(1, "a"), (1, "b"), (2, "a")], "case int, action string")
+    frame = rows.selectExpr("*", "interval 2 months as plan", "interval 3 days as grace")
+    # Only Databricks lets the setting be "auto".
+    settings = type(spark.conf)
+    stated = settings.get
+    monkeypatch.setattr(
+        settings, "get", lambda own, key, *rest: "auto" if "shuffle.part" in key else stated(own, key, *rest)
+    )
+    monkeypatch.setattr(ethogram.spark, "_PARTITIONS", 2)
+    assert ethogram.spark.assign(ethogram.spark.fit(frame), frame).count() == 2

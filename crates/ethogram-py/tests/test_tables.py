@@ -197,3 +197,22 @@ def test_a_wide_table_takes_its_steps_as_a_pair():
 def test_cases_of_several_columns_stay_apart():
     frame = pa.table({"u": ["a/b", "a"], "v": ["c", "b/c"], "action": ["x", "y"]})
     assert len(ethogram.fit(frame, case=["u", "v"], types=1).assignments) == 2
+
+
+@pytest.mark.parametrize("column", [lambda own: pd.array(own, dtype="string"), pd.Series, pl.Series])
+def test_a_sequence_may_be_any_column(column):
+    sequences = [["a", "b"], ["a", "c", "c"]]
+    population = ethogram.fit(sequences)
+    assert population.assign([column(own) for own in sequences]) == population.assignments
+
+
+def test_rows_can_be_chosen_and_nested_values_reached():
+    frame = pl.DataFrame({"meta": [{"user_id": 7}] * 3, "event": ["a", "ping", "b"], "kind": [1, 2, 1]})
+    population = ethogram.fit(frame, where={"kind": 1})
+    assert population.simulate(1)["action"].to_list() == ["a", "b"]
+    assert population.assign(frame)["case"].to_list() == ["7"]
+
+
+def test_a_duration_does_not_order_a_frame():
+    frame = pd.DataFrame({"case": 1, "action": ["a", "b"], "took": pd.to_timedelta([9, 2], "s")})
+    assert ethogram.fit(frame).simulate(1)["action"].tolist() == ["a", "b"]

@@ -9,6 +9,8 @@ pub(crate) fn describe(column: &Column, kinds: &[u32], type_count: usize) -> Att
         .iter()
         .zip(column.codes())
         .for_each(|(&kind, &code)| codes_by_type[kind as usize].push(code as usize));
+    // Larger numbers would overflow when squared.
+    let number = |text| Column::number(text).filter(|value| value.abs() < 1e100);
     let numbers: Vec<Option<f64>> = column.values().iter().map(number).collect();
     let numeric = column
         .values()
@@ -45,10 +47,4 @@ pub(crate) fn describe(column: &Column, kinds: &[u32], type_count: usize) -> Att
         counts.iter().take(MOST_VALUES).map(row).collect()
     };
     Attribute { name: column.name().to_owned(), rows }
-}
-
-/// A comma is a decimal comma, unless three digits after it could make it a thousands separator.
-fn number(text: &str) -> Option<f64> {
-    let decimal = text.split_once(',').is_none_or(|(_, fraction)| fraction.len() != 3);
-    text.replace(',', ".").parse().ok().filter(|value: &f64| decimal && value.abs() < 1e100)
 }

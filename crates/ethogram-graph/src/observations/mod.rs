@@ -147,6 +147,13 @@ impl Observations {
         if let Some(event) = durations.iter().position(|&duration| duration < 0) {
             return Err(Error::NegativeDuration(event));
         }
+        let ends = self
+            .times
+            .iter()
+            .flatten()
+            .zip(&durations)
+            .map(|(time, duration)| time.saturating_add(*duration));
+        self.as_of = self.as_of.max(ends.max());
         self.durations = Some(durations);
         Ok(self)
     }
@@ -270,10 +277,14 @@ impl Observations {
         self.durations.as_deref()
     }
 
-    /// The seconds from each event of a case to the next; none if the log has no times.
+    /// The seconds from each event's start to the next one's; none if the log has no times. An event
+    /// that started before an earlier one has a wait of 0, so the waits add up to the case's span.
     pub fn waits(&self, case: &Case) -> impl Iterator<Item = f64> + use<'_> {
         let times = self.times().and_then(|times| times.get(case.events.clone()));
-        times.unwrap_or(&[]).windows(2).map(|pair| seconds_between(pair[0], pair[1]))
+        let (first, later) = times.and_then(<[_]>::split_first).unwrap_or((&0, &[]));
+        later.iter().scan(*first, |latest, &time| {
+            Some(seconds_between(std::mem::replace(latest, time.max(*latest)), time))
+        })
     }
 
     /// A number from 0 to 1 to sample a case by. It depends on the seed and the case's id, and not

@@ -2,10 +2,10 @@ use std::ops::Range;
 
 use csv_core::ReadRecordResult;
 use fearless_simd::{Level, dispatch, prelude::*, u8x32};
-use memchr::{memchr, memchr2, memrchr};
+use memchr::{memchr, memchr2, memmem, memrchr};
 
 use crate::chunks::{Framing, break_length, line_breaks, whole_lines};
-use crate::formula::unguarded;
+use crate::spreadsheet::unguarded;
 use crate::{Cause, Error, MAX_FIELD_BYTES};
 
 /// The byte between fields.
@@ -15,6 +15,56 @@ pub(super) struct Separator(pub(super) u8);
 impl Separator {
     fn is_boundary(self, byte: u8) -> bool {
         byte == self.0 || byte == b'\n' || byte == b'\r'
+    }
+
+    /// Where a quoted field closes, and whether it writes its quotes as `\"`, as Spark does. That
+    /// reading is taken only where RFC 4180's leaves the field broken, so `"C:\"` stays a folder.
+    fn closing_quote(
+        self,
+        bytes: &[u8],
+        open: usize,
+        last: bool,
+        backslashes: bool,
+    ) -> Option<(usize, bool)> {
+        let is_clean =
+            |close: &usize| bytes.get(close + 1).is_none_or(|&next| self.is_boundary(next));
+        let doubled = doubled_close(bytes, open, last);
+        let undecided = doubled.is_none() && !last && bytes.len() - open <= 2 * MAX_FIELD_BYTES;
+        if backslashes && !undecided && !doubled.as_ref().is_some_and(is_clean) {
+            match backslashed_close(bytes, open) {
+                Some(close) if is_clean(&close) && (last || close + 1 < bytes.len()) => {
+                    return Some((close, true));
+                }
+                found
+                    if !last
+                        && found.is_none_or(|close| close + 1 == bytes.len())
+                        && has_backslashed_quote(&bytes[open..]) =>
+                {
+                    return None;
+                }
+                _ => {}
+            }
+        }
+        doubled.map(|close| (close, false))
+    }
+
+    /// Whether the record at the front of `bytes` has a field with backslashed quotes.
+    fn is_backslashed(self, bytes: &[u8]) -> bool {
+        let mut at = 0;
+        while let Some(found) =
+            memchr::memchr3(b'"', b'\n', b'\r', &bytes[at..]).map(|found| at + found)
+        {
+            at = found + 1;
+            if bytes[found] != b'"' {
+                break;
+            } else if found == 0 || self.is_boundary(bytes[found - 1]) {
+                match self.closing_quote(bytes, found, true, true) {
+                    Some((close, false)) => at = close + 1,
+                    other => return other.is_some(),
+                }
+            }
+        }
+        false
     }
 }
 
@@ -36,6 +86,7 @@ impl Framing for Separator {
                 .at(line_at(open))),
                 before => Ok(before),
             };
+        let backslashes = has_backslashed_quote(bytes);
         let mut quoted = Vec::new();
         let mut at = 0;
         while let Some(open) = memchr(b'"', &bytes[at..]).map(|found| at + found) {
@@ -43,7 +94,7 @@ impl Framing for Separator {
             if open > 0 && !self.is_boundary(bytes[open - 1]) {
                 continue;
             }
-            let Some(close) = closing_quote(bytes, open, last) else {
+            let Some((close, _)) = self.closing_quote(bytes, open, last, backslashes) else {
                 if last || bytes.len() - open > 2 * MAX_FIELD_BYTES {
                     return unclosed(open, &quoted);
                 }
@@ -83,7 +134,7 @@ fn last_break(bytes: &[u8], quoted: &[Range<usize>]) -> usize {
 }
 
 /// A quote at the very end may be the first of a doubled pair, unless nothing follows.
-fn closing_quote(bytes: &[u8], open: usize, last: bool) -> Option<usize> {
+fn doubled_close(bytes: &[u8], open: usize, last: bool) -> Option<usize> {
     let mut at = open + 1;
     loop {
         let quote = at + memchr(b'"', &bytes[at..])?;
@@ -95,6 +146,21 @@ fn closing_quote(bytes: &[u8], open: usize, last: bool) -> Option<usize> {
     }
 }
 
+fn backslashed_close(bytes: &[u8], open: usize) -> Option<usize> {
+    let mut at = open + 1;
+    loop {
+        at += memchr2(b'"', b'\\', bytes.get(at..)?)?;
+        if bytes[at] == b'"' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+fn has_backslashed_quote(bytes: &[u8]) -> bool {
+    memmem::find(bytes, b"\\\"").is_some()
+}
+
 /// Splits a chunk into records. Those with a quote go through `csv-core`; a line with none only
 /// needs its separators found, which is several times faster.
 pub(super) struct Records<'a> {
@@ -102,6 +168,8 @@ pub(super) struct Records<'a> {
     line: u64,
     separator: u8,
     csv: csv_core::Reader,
+    /// For the records that write their quotes as `\"`, if the chunk can have any.
+    backslashed: Option<csv_core::Reader>,
     unquoted: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -117,7 +185,18 @@ pub(super) struct Record<'a> {
 impl<'a> Records<'a> {
     pub(super) fn new(bytes: &'a [u8], line: u64, Separator(separator): Separator) -> Self {
         let csv = csv_core::ReaderBuilder::new().delimiter(separator).build();
-        Self { rest: bytes, line, separator, csv, unquoted: vec![0; 256], ends: Vec::new() }
+        let backslashed = has_backslashed_quote(bytes).then(|| {
+            csv_core::ReaderBuilder::new().delimiter(separator).escape(Some(b'\\')).build()
+        });
+        Self {
+            rest: bytes,
+            line,
+            separator,
+            csv,
+            backslashed,
+            unquoted: vec![0; 256],
+            ends: Vec::new(),
+        }
     }
 
     /// The line on which the next record begins.
@@ -180,10 +259,14 @@ impl<'a> Records<'a> {
     fn unquote(&mut self) -> usize {
         let (mut read, mut written, mut count) = (0, 0, 0);
         self.ends.resize(self.ends.capacity().max(8), 0);
+        let csv = match &mut self.backslashed {
+            Some(backslashed) if Separator(self.separator).is_backslashed(self.rest) => backslashed,
+            _ => &mut self.csv,
+        };
         loop {
             let (input, output) = (&self.rest[read..], &mut self.unquoted[written..]);
             let (result, more_read, more_written, more_fields) =
-                self.csv.read_record(input, output, &mut self.ends[count..]);
+                csv.read_record(input, output, &mut self.ends[count..]);
             (read, written, count) =
                 (read + more_read, written + more_written, count + more_fields);
             match result {

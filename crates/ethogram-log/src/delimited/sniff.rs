@@ -1,41 +1,80 @@
 //! Tells from the head of a text file its separator, and whether it is a table or lines.
 
-use std::ops::Range;
-
 use foldhash::{HashMap, HashSet};
 
 use super::records::{Records, Separator};
+use crate::chunks::lines;
 use crate::events::start_label;
 use crate::recall::Known;
-use crate::table::{Layout, Row, SAMPLE_ROWS, find_header, first_full_row};
+use crate::table::{
+    Row, SAMPLE_ROWS, Top, arrow_in, find_header, first_full_row, has_header, names_paths,
+};
 use crate::{Cause, Error, Format, Options, time};
 
 /// A space comes last: it separates only where nothing else does.
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 
 pub(super) enum Shape {
-    Table { layout: Box<Layout>, header_lines: Range<u64> },
+    /// `first_line` is the one after the header.
+    Table {
+        top: Top,
+        first_line: u64,
+    },
     Lines,
+    /// Lines whose actions are parted by this text.
+    Paths(String),
+    Spmf,
+}
+
+/// The separator that a first line such as `sep=;` gives for Excel.
+pub(super) fn declared_separator(front: &[u8]) -> Option<Separator> {
+    let first = front.split(|byte| b"\r\n".contains(byte)).next()?;
+    let first = first.strip_prefix(b"\"").unwrap_or(first);
+    let (key, [mark, padding @ ..]) = first.split_at_checked(4)? else { return None };
+    let bare = padding.iter().all(|byte| byte == mark || b"\" ".contains(byte));
+    (key.eq_ignore_ascii_case(b"sep=") && bare && mark.is_ascii() && *mark != b'"')
+        .then_some(Separator(*mark))
 }
 
 pub(super) fn sniff(
     head: &[u8],
     line: u64,
+    declared: Option<Separator>,
     format: Option<Format>,
     options: &Options,
 ) -> Result<(Separator, Shape), Error> {
-    let samples = SEPARATORS.map(|byte| Sample::new(head, line, Separator(byte)));
+    let samples =
+        SEPARATORS.map(|byte| Sample::new(head, line, declared.unwrap_or(Separator(byte))));
     if format != Some(Format::Lines) {
+        if samples.iter().all(|sample| !has_header(&sample.rows, options)) {
+            let sample = likeliest(&samples);
+            return Ok((
+                sample.separator,
+                Shape::Table { top: Top::new(sample.rows.clone(), None), first_line: line },
+            ));
+        }
         let headed = samples.iter().filter_map(|s| Some((s, find_header(&s.rows, options)?)));
         let spaced = |sample: &Sample| sample.separator.0 == b' ';
         // Words in a title or in "Case ID" are no columns, if another separator makes some.
         let rank = |&(sample, header): &(&Sample, usize)| (spaced(sample), header);
         let found = headed.filter(|&(sample, header)| sample.is_header(header)).min_by_key(rank);
         if let Some((sample, header)) = found {
-            return sample.table(header, options);
+            return Ok(sample.table(header));
         }
     }
     let sample = likeliest(&samples);
+    if let Some(split) = path_separator(head, &samples, options) {
+        let single = &samples[0];
+        return Ok(match single.rows.first() {
+            Some(top)
+                if format != Some(Format::Lines)
+                    && (names_paths(top) || options.action.is_some()) =>
+            {
+                single.table(0)
+            }
+            _ => (single.separator, Shape::Paths(split)),
+        });
+    }
     let named = !options.case.is_empty()
         || options.action.is_some()
         || options.time.is_some()
@@ -51,12 +90,37 @@ pub(super) fn sniff(
         }
     };
     if table {
-        return sample.table(first_full_row(&sample.rows), options);
+        return Ok(sample.table(first_full_row(&sample.rows)));
     }
     if format.is_none() {
         sample.check_lines()?;
     }
     Ok((sample.separator, Shape::Lines))
+}
+
+/// What parts the actions, if each line is one path such as `a > b > c` and has no other fields.
+fn path_separator(head: &[u8], samples: &[Sample; 5], options: &Options) -> Option<String> {
+    let [marks @ .., _] = samples;
+    let split = options.split.clone().or(options.recalled().split).filter(|split| split != "none");
+    let is_split = |sample: &Sample| {
+        split.as_ref().is_some_and(|split| split.as_bytes() == [sample.separator.0])
+    };
+    let has_fields = |sample: &Sample| {
+        2 * sample.rows.iter().filter(|row| row.cells.len() > 1).count() > sample.rows.len()
+    };
+    if marks.iter().any(|sample| has_fields(sample) && !is_split(sample)) {
+        return None;
+    }
+    let texts = || lines(head, 1).map(|(_, text)| text).take(SAMPLE_ROWS);
+    let occurs = |split: &String| {
+        options.split.is_some()
+            || texts().any(|text| memchr::memmem::find(text, split.as_bytes()).is_some())
+    };
+    let arrows = texts().filter_map(arrow_in).count();
+    let arrow = texts()
+        .find_map(arrow_in)
+        .filter(|_| options.split.is_none() && 4 * arrows >= marks[0].rows.len());
+    split.clone().filter(occurs).or(arrow.map(str::to_owned))
 }
 
 /// Whether the first row is made of the earlier log's actions, and so is no header.
@@ -92,14 +156,17 @@ struct Sample {
     rows: Vec<Row>,
     /// The line after each row.
     next_lines: Vec<u64>,
+    /// Whether the rows stop at a fault, which is reported when the file is parsed.
+    damaged: bool,
 }
 
 impl Sample {
     fn new(head: &[u8], line: u64, separator: Separator) -> Self {
-        let mut sample = Self { separator, rows: Vec::new(), next_lines: Vec::new() };
+        let mut sample =
+            Self { separator, rows: Vec::new(), next_lines: Vec::new(), damaged: false };
         let mut records = Records::new(head, line, separator);
         while sample.rows.len() < SAMPLE_ROWS
-            && let Ok(Some(record)) = records.next()
+            && let Ok(Some(record)) = records.next().inspect_err(|_| sample.damaged = true)
         {
             let cells = (0..record.len()).map(|index| record.field(index).to_vec()).collect();
             let row = Row { line: record.line, cells };
@@ -120,10 +187,11 @@ impl Sample {
         sample
     }
 
-    fn table(&self, header: usize, options: &Options) -> Result<(Separator, Shape), Error> {
-        let layout = Box::new(Layout::new(&self.rows[header.min(self.rows.len())..], options)?);
-        let header_lines = self.rows[header].line..self.next_lines[header];
-        Ok((self.separator, Shape::Table { layout, header_lines }))
+    fn table(&self, header: usize) -> (Separator, Shape) {
+        let first_line = self.next_lines.get(header).copied().unwrap_or(1);
+        let top = Top::new(self.rows.clone(), Some(header));
+        let top = Top { whole: top.whole && !self.damaged, ..top };
+        (self.separator, Shape::Table { top, first_line })
     }
 
     /// A line of actions such as `user, task, user` can hold column names by chance. Under a real
@@ -131,12 +199,7 @@ impl Sample {
     fn is_header(&self, header: usize) -> bool {
         let (width, rows) = (self.rows[header].cells.len(), &self.rows[header + 1..]);
         let matching = rows.iter().filter(|row| row.cells.len() == width).count();
-        let repeated = |name| rows.iter().filter(|row| row.cells.contains(name)).count();
-        let chance = self.rows[header]
-            .cells
-            .iter()
-            .filter(|name| !name.is_empty())
-            .any(|name| repeated(name) > 0);
+        let chance = !self.is_foreign(&self.rows[header], header + 1);
         2 * matching >= rows.len() || (self.separator.0 != b' ' && !chance)
     }
 
@@ -156,7 +219,9 @@ impl Sample {
         let as_wide = rows.iter().filter(|row| row.width() == top.width()).count();
         let widest = rows.iter().all(|row| row.width() <= top.width());
         let dated = rows.iter().filter(|row| row.cells.iter().any(|c| time::is_date(c))).count();
-        let headed = (widest || 3 * as_wide >= 2 * rows.len()) && self.is_foreign(top, first + 1);
+        let headed = (widest || 3 * as_wide >= 2 * rows.len())
+            && self.is_foreign(top, first + 1)
+            && (rows.len() > 1 || first == 0);
         (as_wide == rows.len() && first <= 3 && as_wide >= first)
             || headed
             || 2 * dated >= rows.len()
@@ -186,12 +251,10 @@ impl Sample {
             .iter()
             .flat_map(|row| &row.cells)
             .for_each(|cell| *uses.entry(cell).or_default() += 1);
-        let decorated = |row: &&Row| {
-            row.cells
-                .iter()
-                .any(|cell| ["->", "=>", ">", "→"].iter().any(|arrow| cell == arrow.as_bytes()))
-                || row.cells[0].starts_with(b"['")
-        };
+        let is_arrow =
+            |cell: &Vec<u8>| ["->", "=>", ">", "→"].iter().any(|arrow| cell == arrow.as_bytes());
+        let decorated =
+            |row: &&Row| row.cells.iter().any(is_arrow) || row.cells[0].starts_with(b"['");
         if let Some(row) = self.rows.iter().find(decorated) {
             return Err(Cause::Decorated.at(row.line));
         }

@@ -1,5 +1,6 @@
 //! Puts the events of each case together, in order of time.
 
+use std::cmp::Ordering;
 use std::ops::Range;
 
 use rayon::prelude::*;
@@ -35,8 +36,8 @@ impl Arrangement {
         Self { rows, lengths }
     }
 
-    /// Orders each case by time; ties stay in file order.
-    pub(super) fn sort(&mut self, times: &[i64]) {
+    /// Orders the rows of each case. No two may compare as equal.
+    pub(super) fn sort_by(&mut self, compare: impl Fn(usize, usize) -> Ordering + Sync) {
         const CASES_AT_ONCE: usize = 1024;
         let mut rest = &mut self.rows[..];
         let mut parts = Vec::new();
@@ -47,12 +48,18 @@ impl Arrangement {
         }
         parts.into_par_iter().for_each(|(rows, lengths)| {
             for span in spans(lengths.iter().copied()) {
-                let key = |&row: &u32| (times[row as usize], row);
-                if !rows[span.clone()].is_sorted_by_key(key) {
-                    rows[span].sort_unstable_by_key(key);
+                let compare = |a: &u32, b: &u32| compare(*a as usize, *b as usize);
+                if !rows[span.clone()].is_sorted_by(|a, b| compare(a, b).is_le()) {
+                    rows[span].sort_unstable_by(compare);
                 }
             }
         });
+    }
+
+    pub(super) fn retain(&mut self, keep: impl Fn(u32) -> bool) {
+        self.lengths =
+            self.cases().map(|rows| rows.iter().filter(|&&row| keep(row)).count() as u32).collect();
+        self.rows.retain(|&row| keep(row));
     }
 
     /// The rows of each case.

@@ -1,5 +1,6 @@
 use ethogram_graph::{Interner, MAX_TYPES};
 
+use super::Stage;
 use crate::Reason;
 use crate::time::Times;
 
@@ -16,43 +17,16 @@ pub(crate) struct Batch {
     pub(super) first_lines: Vec<Option<u64>>,
     pub(super) left_out: Vec<(Reason, u64, u64)>,
     pub(crate) times: Times,
+    /// Empty if no column gives them.
+    pub(crate) ends: Times,
+    /// For each column that breaks ties, what each event sorts by.
+    pub(crate) ties: Vec<Vec<i64>>,
+    /// Codes of actions, with the names that the file gives them.
+    pub(crate) aliases: Vec<(Vec<u8>, Vec<u8>)>,
     pub(crate) extras: Vec<Coded>,
     pub(crate) labels: Labels,
     /// What each event says of its case being open; empty if no column does.
     pub(crate) open: Vec<Option<bool>>,
-}
-
-/// An event's place in its action's lifecycle.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Stage {
-    None,
-    Complete,
-    Other,
-}
-
-impl Stage {
-    pub(super) const COUNT: usize = 3;
-    pub(super) const ALL: [Self; Self::COUNT] = [Self::None, Self::Complete, Self::Other];
-
-    #[inline]
-    pub(crate) fn of(text: &[u8]) -> Self {
-        match text {
-            [] => Self::None,
-            _ if text.eq_ignore_ascii_case(b"complete") => Self::Complete,
-            _ => Self::Other,
-        }
-    }
-
-    /// Whether an event counts, given whether its action has `complete` events anywhere in the log.
-    pub(super) fn counts(self, completed: bool) -> bool {
-        self != Self::Other || !completed
-    }
-
-    /// One number for a name and a stage.
-    #[inline]
-    pub(super) fn code(self, name: usize) -> usize {
-        name * Self::COUNT + self as usize
-    }
 }
 
 impl Batch {
@@ -62,6 +36,12 @@ impl Batch {
 
     pub(crate) fn len(&self) -> usize {
         self.cases.len()
+    }
+
+    /// The case with this id, if the batch has had it.
+    #[inline]
+    pub(crate) fn known_case(&self, id: &[u8]) -> Option<u32> {
+        self.ids.find(id)
     }
 
     /// The case with this id.
@@ -121,6 +101,13 @@ impl Coded {
             .iter_mut()
             .filter(|code| **code == empty)
             .for_each(|code| *code = filled);
+    }
+
+    /// Gives an event that has no value that of another.
+    pub(super) fn inherit(&mut self, event: usize, other: usize) {
+        if event.max(other) < self.codes.len() && self.values.bytes(self.codes[event]).is_empty() {
+            self.codes[event] = self.codes[other];
+        }
     }
 
     pub(super) fn append(&mut self, later: Coded) {

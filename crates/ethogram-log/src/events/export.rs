@@ -27,7 +27,10 @@ impl Events {
         if let Some(example) = self.times.unsettled() {
             return Err(Cause::DayOrMonth(example.text.clone()).at(example.line));
         }
-        let own = arrangement.cases().flatten().map(|&row| self.times.values[row as usize]).max();
+        let end = |&row: &u32| {
+            self.ends.values.get(row as usize).copied().max(Some(self.times.values[row as usize]))
+        };
+        let own = arrangement.cases().flatten().filter_map(end).max();
         let last = own.max(of_whole);
         let Some(text) = &options.as_of else { return Ok(last) };
         let format =

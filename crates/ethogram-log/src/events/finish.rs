@@ -4,7 +4,7 @@ use ethogram_graph::{Column, Observations, Texts};
 
 use super::Events;
 use super::arrange::{Arrangement, spans};
-use crate::time::{DAY, Meaning};
+use crate::time::{Meaning, number};
 use crate::{Cause, Error, Log, Open, Options, Reason, Warning, text};
 
 impl Events {
@@ -12,15 +12,16 @@ impl Events {
         let (plan, rows) = (self.plan.unwrap_or_default(), self.actions.len());
         let mut reading =
             self.summary.files.first().map(|file| file.reading.clone()).unwrap_or_default();
-        let names = text::decode(self.names.iter())?;
+        let named = |name| self.aliases.get(name).map_or(name, Vec::as_slice);
+        let names = text::decode(self.names.iter().map(named))?;
         if plan.markers {
             self.strip_markers(&names)?;
         }
-        self.resolve_actions(&names, options);
+        let stages = self.resolve_actions(&names, options);
         let names = respelled(names, options);
         let (ids, first_of_id) = self.decode_ids()?;
-        if self.spanning_files {
-            self.summary.warnings.push(Warning::CasesSpanFiles);
+        if let Some(column) = self.unproven_case.take().filter(|_| ids.len() == rows) {
+            return Err(Cause::NeverRepeats(column).into());
         }
         if !self.repeated_ids.is_empty() {
             self.summary.warnings.push(Warning::RepeatedIds(self.repeated_ids.len()));
@@ -29,11 +30,14 @@ impl Events {
         let mut arrangement = Arrangement::by_case(std::mem::take(&mut self.cases), ids.len());
         let meaning = plan.times.filter(|_| self.times.values.len() == self.actions.len());
         if meaning.is_some_and(|meaning| meaning != Meaning::Waits) {
-            self.note_newest_first(&arrangement);
-            arrangement.sort(&self.times.values);
+            self.times.settle_like(&self.ends)?;
+            self.ends.settle_like(&self.times)?;
+            self.times.check_centuries()?;
+            self.sort(&mut arrangement);
             self.check_day_and_month(&arrangement, reading.session_gap, options)?;
             self.summary.warnings.extend(self.times.finding());
         }
+        self.check_shared_ids(&arrangement, &ids, options)?;
         if meaning == Some(Meaning::Clocks) {
             self.check_midnight(&arrangement, &ids)?;
         }
@@ -41,6 +45,9 @@ impl Events {
             self.summary.warnings.push(Warning::PartlyTimed);
         }
         let timed = meaning.is_some_and(|meaning| meaning != Meaning::Steps);
+        if let Some(stages) = stages {
+            self.pair(&mut arrangement, &stages, timed && !options.order_only);
+        }
         let cases = match reading.session_gap {
             Some(gap) if timed => Cases::sessions(&arrangement, &ids, &self.times.values, gap),
             Some(_) if options.session_gap.is_some() => return Err(Cause::GapWithoutTimes.into()),
@@ -71,6 +78,8 @@ impl Events {
         let as_of = self.as_of(&arrangement, timed && plan.dated, options)?;
         let open = self.open_cases(&arrangement, &cases.sources);
 
+        let durations = timed.then(|| self.durations(&arrangement)).flatten();
+
         // One column at a time is put in order and the old one freed, to keep memory low.
         let times =
             Some(std::mem::take(&mut self.times.values)).filter(|_| timed && !options.order_only);
@@ -91,8 +100,10 @@ impl Events {
             {
                 continue;
             }
-            let (values, codes) =
-                (text::decode(extra.values.iter())?, arrangement.gather(extra.codes));
+            let (values, codes) = (
+                with_decimal_points(text::decode(extra.values.iter())?),
+                arrangement.gather(extra.codes),
+            );
             let by_case = spans(cases.lengths.iter().copied())
                 .map(|span| codes[span].iter().map(|&code| &values[code as usize]));
             observations = if index < options.context.len() + options.context_if_present.len() {
@@ -103,6 +114,9 @@ impl Events {
         }
         if let Some(times) = times {
             observations = observations.with_times(arrangement.into_times(times))?;
+            if let Some(durations) = durations {
+                observations = observations.with_durations(durations)?;
+            }
             if let Some(as_of) = as_of {
                 observations = observations.with_as_of(as_of)?;
             }
@@ -117,54 +131,6 @@ impl Events {
         observations = observations.with_reading(reading.to_json());
         self.summary.left_out.sort_by_key(|left_out| (left_out.file, left_out.first_line));
         Ok(Log { observations, summary: self.summary })
-    }
-
-    /// Ties keep the file's order, which in such a file may be backward too.
-    fn note_newest_first(&mut self, unsorted: &Arrangement) {
-        let time = |row: u32| self.times.values[row as usize];
-        let pairs = || unsorted.cases().flat_map(|rows| rows.windows(2));
-        if pairs().any(|pair| time(pair[0]) < time(pair[1])) {
-            return;
-        }
-        let differ =
-            |pair: &&[u32]| self.actions[pair[0] as usize] != self.actions[pair[1] as usize];
-        let ties = pairs().filter(|pair| time(pair[0]) == time(pair[1])).filter(differ).count();
-        if ties > 0 && pairs().any(|pair| time(pair[0]) > time(pair[1])) {
-            self.summary.warnings.push(Warning::NewestFirst(ties));
-        }
-    }
-
-    /// Refuses dates that could have the day or the month first, if that changes the result.
-    fn check_day_and_month(
-        &self,
-        arrangement: &Arrangement,
-        gap: Option<Duration>,
-        options: &Options,
-    ) -> Result<(), Error> {
-        let Some(example) = self.times.unsettled() else { return Ok(()) };
-        let (own, mut other) = (&self.times.values, self.times.values.clone());
-        self.times.if_month_first.iter().for_each(|&(row, time)| other[row] = time);
-        let differs = |pair: &[u32]| {
-            let (a, b) = (pair[0] as usize, pair[1] as usize);
-            let waits = [own[b].abs_diff(own[a]), other[b].abs_diff(other[a])];
-            let cut = |wait| gap.is_some_and(|gap| Duration::from_nanos(wait) > gap);
-            let timing = !options.order_only && waits[0] != waits[1] && !cut(waits[0]);
-            (other[a], a) > (other[b], b) || cut(waits[0]) != cut(waits[1]) || timing
-        };
-        if !arrangement.cases().any(|rows| rows.windows(2).any(differs)) {
-            return Ok(());
-        }
-        Err(Cause::DayOrMonth(example.text.clone()).at(example.line))
-    }
-
-    /// Sorting clock times would put the small hours of a night shift before its evening.
-    fn check_midnight(&self, arrangement: &Arrangement, ids: &Texts) -> Result<(), Error> {
-        let time = |row: u32| self.times.values[row as usize];
-        let suspect = |rows: &[u32]| {
-            !rows.is_sorted() && rows.windows(2).any(|pair| time(pair[1]) - time(pair[0]) > DAY / 2)
-        };
-        let Some(case) = arrangement.cases().position(suspect) else { return Ok(()) };
-        Err(Cause::PastMidnight(ids[case].to_owned()).into())
     }
 }
 
@@ -203,14 +169,28 @@ impl Cases {
     }
 }
 
-/// Where letter case is ignored, the actions take the spellings that the caller knows them by.
+/// The actions take the spellings that the caller knows them by.
 fn respelled(names: Texts, options: &Options) -> Texts {
-    if !options.general().ignore_case || options.spellings.is_empty() {
+    let ignore_case = options.general().ignore_case;
+    if options.spellings.is_empty() || (!ignore_case && names.iter().all(str::is_ascii)) {
         return names;
     }
+    let key = |name| text::same(name, ignore_case);
     let known: foldhash::HashMap<String, &str> =
-        options.spellings.iter().map(|name| (name.to_lowercase(), &**name)).collect();
-    names.iter().map(|name| known.get(&name.to_lowercase()).copied().unwrap_or(name)).collect()
+        options.spellings.iter().map(|name| (key(name), &**name)).collect();
+    names.iter().map(|name| known.get(&key(name)).copied().unwrap_or(name)).collect()
+}
+
+/// A column of numbers with decimal commas, as the models read numbers.
+fn with_decimal_points(values: Texts) -> Texts {
+    let is_number =
+        |value: &str| Column::is_missing(value) || number::parse(value.as_bytes(), true).is_some();
+    if values.iter().any(|value| number::has_decimal_comma(value.as_bytes()))
+        && values.iter().all(is_number)
+    {
+        return values.iter().map(|value| value.replace(',', ".")).collect();
+    }
+    values
 }
 
 /// An input holds until the case gives another.

@@ -2,17 +2,21 @@
 
 mod arrange;
 mod batch;
+mod durations;
 mod export;
 mod finish;
 mod markers;
 mod names;
+mod order;
+mod stage;
 mod survey;
 
 use ethogram_graph::{Interner, MAX_ACTIONS, MAX_EVENTS};
 
-pub(crate) use batch::{Batch, Stage};
+pub(crate) use batch::Batch;
 use batch::{Coded, Labels};
 pub(crate) use markers::start_label;
+pub(crate) use stage::Stage;
 pub use survey::Survey;
 
 use crate::time::{Meaning, Times};
@@ -36,6 +40,10 @@ type Place = (usize, u64);
 pub(crate) struct Events {
     pub(crate) summary: Summary,
     pub(crate) file_names: Vec<String>,
+    /// The column that was guessed to be the case, if it has yet to repeat.
+    pub(crate) unproven_case: Option<String>,
+    /// The first event of each file.
+    file_starts: Vec<usize>,
     plan: Option<Plan>,
     ids: Interner,
     cases: Vec<u32>,
@@ -51,6 +59,10 @@ pub(crate) struct Events {
     /// Where each such code first occurs.
     first_places: Vec<Option<Place>>,
     times: Times,
+    /// As far as the last event that can have one.
+    ends: Times,
+    ties: Vec<Vec<i64>>,
+    aliases: foldhash::HashMap<Vec<u8>, Vec<u8>>,
     extras: Vec<Coded>,
     labels: Labels,
     /// What each event says of its case being open, as far as the last that can.
@@ -66,6 +78,7 @@ impl Events {
     /// Announces what the next file's events come with.
     pub(crate) fn expect(&mut self, plan: Plan) -> Result<(), Error> {
         self.cases_of_earlier_files = self.ids.len();
+        self.file_starts.push(self.actions.len());
         if *self.plan.get_or_insert(plan) == plan {
             return Ok(());
         }
@@ -119,6 +132,18 @@ impl Events {
             self.open.resize(self.actions.len(), None);
             self.open.extend(batch.open);
         }
+        if !batch.ends.values.is_empty() {
+            self.ends.values.resize(self.actions.len(), Times::NONE);
+            self.ends.append(batch.ends)?;
+        }
+        // A file without the columns that break another's ties keeps its own order.
+        self.ties.resize(self.ties.len().max(batch.ties.len()), Vec::new());
+        for (place, keys) in self.ties.iter_mut().enumerate() {
+            keys.resize(self.actions.len(), 0);
+            keys.extend(batch.ties.get(place).into_iter().flatten());
+            keys.resize(self.actions.len() + batch.actions.len(), 0);
+        }
+        self.aliases.extend(batch.aliases);
         self.actions.extend(batch.actions.iter().map(|&code| codes[code as usize]));
         if self.actions.len() > MAX_EVENTS {
             return Err(ethogram_graph::Error::TooManyEvents.into());

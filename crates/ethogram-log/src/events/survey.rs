@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Events, Stage};
-use crate::{Error, Options, Reason, text};
+use crate::{Error, Options, Reason, spreadsheet, text};
 
 /// What no single part of a log can know: which actions have `complete` events, and the last time.
 ///
@@ -69,7 +69,7 @@ impl Survey {
     }
 
     pub(super) fn completes(&self, action: &str, ignore_case: bool) -> bool {
-        self.actions.get(&key(action, ignore_case)).is_some_and(is_completed)
+        self.actions.get(&text::same(action, ignore_case)).is_some_and(is_completed)
     }
 
     fn add_action(&mut self, action: String, stages: [Seen; Stage::COUNT]) {
@@ -87,11 +87,7 @@ impl Survey {
 }
 
 fn is_completed(stages: &[Seen; Stage::COUNT]) -> bool {
-    stages[Stage::Complete as usize].count > 0
-}
-
-fn key(action: &str, ignore_case: bool) -> String {
-    if ignore_case { action.to_lowercase() } else { action.to_owned() }
+    Stage::ALL.iter().zip(stages).any(|(stage, seen)| stage.is_main() && seen.count > 0)
 }
 
 impl Events {
@@ -99,18 +95,19 @@ impl Events {
         let names = text::decode(self.names.iter())?;
         let mut seen = vec![[Seen::default(); Stage::COUNT]; names.len()];
         for (event, &code) in self.actions.iter().enumerate() {
-            let last = self.times.values.get(event).copied();
+            let last = self.times.values.get(event).max(self.ends.values.get(event)).copied();
             seen.as_flattened_mut()[code as usize].add(Seen { count: 1, last });
         }
         let ignore_case = options.general().ignore_case;
         let left_out = self.summary.left_out.iter().map(|part| (part.reason, part.count)).collect();
         let mut survey = Survey { actions: BTreeMap::new(), left_out };
         for (name, stages) in names.iter().zip(seen) {
-            if name.is_empty() {
-                *survey.left_out.entry(Reason::NoAction).or_default() +=
+            if name.is_empty() || spreadsheet::is_error(name.as_bytes()) {
+                let reason = if name.is_empty() { Reason::NoAction } else { Reason::ErrorValue };
+                *survey.left_out.entry(reason).or_default() +=
                     stages.iter().map(|seen| seen.count).sum::<u64>();
             } else {
-                survey.add_action(key(name, ignore_case), stages);
+                survey.add_action(text::same(name, ignore_case), stages);
             }
         }
         Ok(survey)

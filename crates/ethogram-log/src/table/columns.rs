@@ -1,13 +1,13 @@
-use super::layout::Actions;
+use super::action::Actions;
 use crate::{Error, Open, Options, Reading};
 
 /// Which columns of a table are read, and as what. Each is given by its position.
 #[derive(Clone, Debug, PartialEq, serde::Serialize)]
 #[non_exhaustive]
 pub struct Columns {
-    /// Those that together name the case; none if each row is one.
+    /// Those that together name the case; none if each row is one, or its id is nested.
     pub case: Vec<usize>,
-    /// That of the actions, unless the table is wide.
+    /// That of the actions, unless each row is a case.
     pub action: Option<usize>,
     /// Those that order the events.
     pub time: Vec<usize>,
@@ -24,19 +24,29 @@ pub struct Columns {
 impl Columns {
     /// Judges by a table's first rows, as [`Reader::batches`](crate::Reader::batches) does.
     pub fn of(first: &arrow_array::RecordBatch, options: &Options) -> Result<Self, Error> {
-        let layout =
-            crate::arrow::layout_of(Some(first).filter(|first| first.num_rows() > 0), options)?;
-        let action = if let Actions::Column(column) = layout.actions { Some(column) } else { None };
+        let (paths, layout) =
+            crate::arrow::lay_out(std::slice::from_ref(first), "table", None, options)?;
+        let (roles, root) = (&layout.roles, |&column: &usize| paths.root(column));
+        let case = &roles.cases.columns;
+        let nested_case = case.iter().any(|&column| paths.is_nested(column));
         let silences =
             layout.plan().dated && !options.order_only && options.open != Some(Open::Finished);
         Ok(Self {
-            action,
-            time: layout.time().to_vec(),
-            lifecycle: layout.lifecycle,
-            used: layout.used(),
-            needs_survey: silences || layout.lifecycle.is_some(),
-            case: layout.case,
-            reading: layout.reading,
+            case: case.iter().filter(|_| !nested_case).map(root).collect(),
+            action: match &roles.actions {
+                Actions::Columns(columns) if !roles.cases.apart => columns.first().map(root),
+                _ => None,
+            },
+            time: roles
+                .timing
+                .iter()
+                .flat_map(|timing| timing.columns())
+                .map(|column| root(&column))
+                .collect(),
+            lifecycle: roles.stages.map(|stages| root(&stages.column)),
+            used: paths.roots(&layout.used()),
+            needs_survey: silences || roles.stages.is_some(),
+            reading: roles.reading.clone(),
         })
     }
 }

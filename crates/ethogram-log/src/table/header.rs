@@ -1,121 +1,98 @@
-//! Finds columns by the names that logs usually give them.
+//! Finds a table's header, and columns by their names.
 
 use super::Row;
-use crate::{Cause, Error, Options, Role, Steps, text};
+use super::names::{Entity, Name, Timely};
+use crate::{Cause, Error, Options, Steps, text};
 
-/// Groups of names, best first, in lower case and with letters and digits only. Two columns from
-/// the best group that a file has are a real choice, which the user must make.
-pub(super) type Names = &'static [&'static str];
-
-const CASE: &str =
-    "case caseid casekey caseidentifier casenumber caseno casename trace traceid processinstanceid";
-const SESSION: &str = "session sessionid gasessionid visitid";
-const VISITOR: &str = "amplitudeid distinctid userpseudoid";
-/// A user beside an order may be who did the work, so neither wins.
-const SUBJECT: &str = "user userid personid customerid player playerid patient patientid studentid orderid ticketid matchid gameid sequenceid";
-const DEVICE: &str = "anonymousid deviceid clientid visitorid agentid";
-const CASES: Names = &["caseconceptname", CASE, SESSION, VISITOR, SUBJECT, DEVICE, "id"];
-/// With a session gap, the whole stream of a user is wanted.
-const STREAMS: Names = &["caseconceptname", CASE, VISITOR, SUBJECT, DEVICE, SESSION, "id"];
-const ACTIONS: Names = &[
-    "conceptname",
-    "action actionname activity activityname activityen eventname",
-    "event eventtype eventaction activityde activityid actiontype task taskname",
-    "page pagepath screen screenname",
-];
-pub(super) const LIFECYCLES: Names = &["lifecycletransition", "lifecycle lifecycleid"];
-pub(super) const LABELS: Names = &["label", "type"];
-
-/// Session ids that are start times, so that two visitors can share one, and whose they are.
-const SESSIONS_OF_VISITORS: [(&str, &str); 2] =
-    [("gasessionid", "userpseudoid"), ("sessionid", "amplitudeid")];
-
-/// The first row that names both a case and an action column, or the steps of a wide table.
+/// The first row that names the case and the action, or the steps of a wide table. Failing that,
+/// the first that names an action and a time, as in a file of one case.
 pub(crate) fn find_header(rows: &[Row], options: &Options) -> Option<usize> {
-    const DEEPEST: usize = 50;
+    const DEEPEST: usize = 100;
     let recalled = options.recalled();
-    let is_header = |header: Header| {
-        if let Some(steps) = &options.steps {
-            return header.steps(steps).is_ok();
+    let mut of_one_case = None;
+    for (place, row) in rows.iter().take(DEEPEST).enumerate() {
+        let Ok(header) = Header::new(row) else { continue };
+        let steps = options.steps.as_ref().or(recalled.steps.as_ref());
+        if steps.is_some_and(|steps| header.steps(steps).is_ok()) {
+            return Some(place);
         }
-        let has = |given: &[String], recalled: &[String], names| match given {
-            [] => header.present(recalled).is_some() || !header.best(names).is_empty(),
+        let any = |test: fn(&Name) -> bool| header.meanings.iter().any(test);
+        let has = |given: &[String], recalled: &[String], test| match given {
+            [] => header.present(recalled).is_some() || any(test),
             _ => header.all_named(given).is_ok(),
         };
-        recalled.steps.as_ref().is_some_and(|steps| header.steps(steps).is_ok())
-            || (has(&options.case, &recalled.case, CASES)
-                && has(options.action.as_slice(), recalled.action.as_slice(), ACTIONS))
+        let is_action =
+            |name: &Name| name.action(false).is_some_and(|rank| rank < Name::PLAIN_ACTIONS);
+        let is_case =
+            |name: &Name| name.entity().is_some_and(|entity| entity <= (Entity::Other, 0));
+        let [given, recalled_action] =
+            [&options.action, &recalled.action].map(|names| parted(names.as_deref()));
+        if options.steps.is_some() || !has(&given, &recalled_action, is_action) {
+            continue;
+        }
+        if has(&options.case, &recalled.case, is_case) {
+            return Some(place);
+        }
+        if any(|name| name.timely().is_some_and(|timely| timely <= Timely::Date)) {
+            of_one_case = of_one_case.or(Some(place));
+        }
+    }
+    of_one_case
+}
+
+/// Whether a table has a header, as given or else as remembered.
+pub(crate) fn has_header(rows: &[Row], options: &Options) -> bool {
+    let unaided = || find_header(rows, &Options::default());
+    !options.no_header && (!options.recalled().no_header || unaided().is_some())
+}
+
+/// Joined exports repeat their header, with its byte order mark.
+pub(super) fn repeats_header<'r>(names: &[Vec<u8>], cell: impl Fn(usize) -> &'r [u8]) -> bool {
+    let unmarked =
+        |column| cell(column).strip_prefix("\u{feff}".as_bytes()).unwrap_or(cell(column));
+    let is_name = |text: &[u8], name: &[u8]| {
+        text == name || matches!(text, [b'"', inner @ .., b'"'] if inner == name)
     };
-    rows.iter().take(DEEPEST).position(|row| Header::new(row).is_ok_and(is_header))
+    names.iter().enumerate().all(|(column, name)| is_name(unmarked(column), name))
 }
 
-pub(crate) struct Header {
+/// Whether a row is the lone name above a column of paths.
+pub(crate) fn names_paths(row: &Row) -> bool {
+    row.width() == 1 && Name::new(&String::from_utf8_lossy(row.cell(0))).is_path()
+}
+
+/// The names in a list with commas.
+pub(super) fn parted(names: Option<&str>) -> Vec<String> {
+    names.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect()
+}
+
+pub(super) struct Header {
+    pub(super) cells: Vec<Vec<u8>>,
     pub(super) names: Vec<String>,
-    keys: Vec<String>,
-    rare: Vec<bool>,
+    pub(super) meanings: Vec<Name>,
     line: u64,
-}
-
-fn key(name: &str) -> String {
-    // Mixpanel nests its own two fields among the customer's.
-    let name = name
-        .strip_prefix("properties.")
-        .filter(|own| ["distinct_id", "time"].contains(own))
-        .unwrap_or(name);
-    name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 impl Header {
     pub(super) fn new(row: &Row) -> Result<Self, Error> {
         let names = text::decode(row.cells.iter().map(Vec::as_slice))?;
-        let keys = names.iter().map(key).collect();
         Ok(Self {
+            cells: row.cells.clone(),
+            meanings: names.iter().map(Name::new).collect(),
             names: names.iter().map(str::to_owned).collect(),
-            keys,
-            rare: Vec::new(),
             line: row.line,
         })
     }
 
-    /// Passes over columns that are mostly empty in `rows` when guessing roles, as long as the
-    /// case and the action can still be found.
-    pub(super) fn preferring_full(self, rows: &[Row]) -> Self {
-        let rare = |column: usize| {
-            2 * rows.iter().filter(|row| !row.cell(column).is_empty()).count() < rows.len()
-        };
-        let full = Self { rare: (0..self.names.len()).map(rare).collect(), ..self };
-        if full.best(CASES).is_empty() || full.best(ACTIONS).is_empty() {
-            Self { rare: Vec::new(), ..full }
-        } else {
-            full
-        }
-    }
-
-    /// Whether a column was taken for the case only because it is called `id`.
-    pub(super) fn is_bare_id(&self, column: usize) -> bool {
-        self.keys[column] == "id"
-    }
-
-    /// The columns in the best group of `names` that has any.
-    pub(super) fn best(&self, names: Names) -> Vec<usize> {
-        let matching =
-            |group: &&str| self.matching(|key, _| group.split(' ').any(|name| name == key));
-        let full = |mut columns: Vec<usize>| {
-            columns.retain(|&column| self.rare.get(column) != Some(&true) || names == LIFECYCLES);
-            columns
-        };
-        names.iter().map(matching).map(full).find(|columns| !columns.is_empty()).unwrap_or_default()
-    }
-
     fn matching(&self, test: impl Fn(&str, &str) -> bool) -> Vec<usize> {
         (0..self.names.len())
-            .filter(|&column| test(&self.keys[column], &self.names[column]))
+            .filter(|&column| test(&self.meanings[column].key, &self.names[column]))
             .collect()
     }
 
     /// The column that the user named: exactly, or else but for letter case and punctuation.
     pub(super) fn named(&self, given: &str) -> Result<usize, Error> {
-        let (given, loose) = (given.trim(), key(given));
+        let (given, loose) = (given.trim(), Name::new(given).key);
         let mut columns = self.matching(|_, name| name == given);
         if columns.is_empty() && !loose.is_empty() {
             columns = self.matching(|key, _| key == loose);
@@ -156,30 +133,6 @@ impl Header {
             return Err(self.fault(Cause::StepsBackward(given.clone())));
         }
         Ok(steps)
-    }
-
-    /// The columns that together identify a case; none if there is no such column.
-    pub(super) fn guess_case(&self, streams: bool) -> Result<Vec<usize>, Error> {
-        let names = if streams { STREAMS } else { CASES };
-        let Some(column) = self.only(&self.best(names), Role::Case)? else { return Ok(Vec::new()) };
-        let owner =
-            SESSIONS_OF_VISITORS.iter().filter(|(session, _)| *session == self.keys[column]);
-        let owner = owner.flat_map(|(_, visitor)| self.matching(|key, _| key == *visitor));
-        Ok(owner.chain([column]).collect())
-    }
-
-    pub(super) fn guess_action(&self) -> Result<Option<usize>, Error> {
-        self.only(&self.best(ACTIONS), Role::Action)
-    }
-
-    /// The one candidate for a role, if there is any.
-    pub(super) fn only(&self, candidates: &[usize], role: Role) -> Result<Option<usize>, Error> {
-        if candidates.len() > 1 {
-            return Err(
-                self.fault(Cause::SeveralColumns { role, columns: self.names_of(candidates) })
-            );
-        }
-        Ok(candidates.first().copied())
     }
 
     pub(super) fn names_of(&self, columns: &[usize]) -> Vec<String> {

@@ -1,84 +1,170 @@
-//! Chooses the case and the action: as given, else as remembered, else by their names.
+//! Gives each column of a table its role.
 
-use super::Row;
-use super::header::Header;
-use super::layout::Actions;
-use crate::recall::Known;
-use crate::{Cause, Error, Options, Reading, Role};
+use std::collections::BTreeSet;
 
-/// The columns of the case, and those of the actions.
-pub(super) fn find(
-    header: &Header,
-    rows: &[Row],
-    options: &Options,
-) -> Result<(Vec<usize>, Actions), Error> {
-    let recalled = options.recalled();
-    let given_case = header.all_named(&options.case)?;
-    let given_action = options.action.as_ref().map(|name| header.named(name)).transpose()?;
-    let recalled_case = header
-        .present(&recalled.case)
-        .filter(|case| given_action.is_none_or(|action| !case.contains(&action)));
-    let guessed = given_case.is_empty() && recalled_case.is_none();
-    let mut case = match recalled_case {
-        Some(case) => case,
-        None if guessed => header.guess_case(options.general().session_gap.is_some())?,
-        None => given_case,
-    };
+use super::action::{Actions, unrecognized};
+use super::filter::Filters;
+use super::header::parted;
+use super::order::Events;
+use super::sample::Sample;
+use super::shape::{Cases, cases_and_actions};
+use super::stages::Stages;
+use super::timing::Timing;
+use super::{Top, case};
+use crate::time::Meaning;
+use crate::{Cause, Error, Files, Lifecycle, Options, Order, Reading, Role, Steps, open};
 
-    let steps = match &options.steps {
-        Some(given) => Some(header.steps(given)?),
-        None => recalled.steps.as_ref().and_then(|steps| header.steps(steps).ok()),
-    };
-    if let Some(steps) = steps {
-        case.retain(|column| !options.case.is_empty() || !steps.contains(column));
-        return Ok((case, Actions::Steps(steps)));
-    }
-
-    let recalled_action = || {
-        recalled_action(header, rows, &recalled, options).filter(|action| !case.contains(action))
-    };
-    let action = match given_action.or_else(recalled_action) {
-        Some(action) => Some(action),
-        None => header.guess_action()?,
-    };
-    let unrecognized = |roles: &[Role]| {
-        header.fault(Cause::Unrecognized { roles: roles.to_vec(), columns: header.names.clone() })
-    };
-    let action = match (case.first(), action) {
-        (None, None) => return Err(unrecognized(&[Role::Case, Role::Action])),
-        (None, _) => return Err(unrecognized(&[Role::Case])),
-        (_, None) => return Err(unrecognized(&[Role::Action])),
-        (_, Some(action)) => action,
-    };
-    let ids: foldhash::HashSet<_> = rows.iter().map(|row| row.cell(case[0])).collect();
-    if guessed && header.is_bare_id(case[0]) && rows.len() > 2 && ids.len() == rows.len() {
-        return Err(unrecognized(&[Role::Case]));
-    }
-    if case.contains(&action) {
-        return Err(header.fault(Cause::CaseIsAction(header.names[action].clone())));
-    }
-    Ok((case, Actions::Column(action)))
+pub(super) struct Roles {
+    pub(super) filters: Filters,
+    pub(super) cases: Cases,
+    pub(super) actions: Actions,
+    pub(super) timing: Option<Timing>,
+    pub(super) stages: Option<Stages>,
+    /// The context columns, then the attributes.
+    pub(super) extras: Vec<Option<usize>>,
+    pub(super) label: Option<usize>,
+    pub(super) open: Option<usize>,
+    /// Whether the events' ends are wanted.
+    pub(super) keeps_ends: bool,
+    pub(super) reading: Reading,
 }
 
-/// The remembered column, unless the earlier log's actions are plainly in another. A model that was
-/// fitted to a column `type` must not read the types in a simulated log as actions.
-fn recalled_action(
-    header: &Header,
-    rows: &[Row],
-    recalled: &Reading,
-    options: &Options,
-) -> Option<usize> {
-    let column = header.named(recalled.action.as_ref()?).ok()?;
-    let Some(other) = header.guess_action().ok().flatten().filter(|&other| other != column) else {
-        return Some(column);
-    };
-    let known = Known::new(options);
-    let hits = |column: usize| rows.iter().filter(|row| known.has(row.cell(column))).count();
-    // A type can be named after an action, so a tie in a simulated log goes to its `action`.
-    let simulated = header.names.iter().take(3).eq(["case", "action", "type"]);
-    let tie_lost = simulated && hits(other) == rows.len();
-    let all_known =
-        rows.iter().map(|row| row.cell(column)).all(|cell| cell.is_empty() || known.has(cell));
-    let suits = hits(column) >= hits(other) || (all_known && hits(column) > 0);
-    (suits && !tie_lost).then_some(column)
+impl Roles {
+    pub(super) fn find(
+        sample: &mut Sample,
+        top: &Top,
+        file: &str,
+        filters: Filters,
+        mut reading: Reading,
+        options: &Options,
+    ) -> Result<Self, Error> {
+        let (header, recalled) = (sample.header, options.recalled());
+        let (mut cases, actions) = cases_and_actions(sample, top, options)?;
+        let taken: BTreeSet<usize> =
+            actions.columns().into_iter().chain(cases.columns.clone()).collect();
+        let mut free: Vec<usize> =
+            sample.columns().filter(|column| !taken.contains(column)).collect();
+        let names = |columns: &[usize]| header.names_of(columns).join(",");
+        reading.case = header.names_of(&cases.columns);
+        reading.no_header = top
+            .header
+            .cells
+            .iter()
+            .zip(1..)
+            .all(|(cell, number)| *cell == number.to_string().as_bytes())
+            && (options.no_header || recalled.no_header);
+        let (mut timing, mut stages) = (None, None);
+        match &actions {
+            Actions::Steps(steps) => {
+                reading.steps =
+                    Some(Steps { first: names(&[*steps.start()]), last: names(&[*steps.end()]) });
+            }
+            Actions::Path { column, separator, count } => {
+                reading.action = Some(names(&[*column]));
+                reading.split = Some(separator.clone());
+                reading.count = count.map(|count| names(&[count])).or(options.count.clone());
+            }
+            Actions::Columns(columns) => {
+                reading.action = Some(names(columns));
+                reading.split = options.split.clone();
+                sample
+                    .rows
+                    .retain(|row| columns.iter().any(|&column| !row.cell(column).is_empty()));
+                let by_case =
+                    if cases.apart { sample.records() } else { sample.cases(&cases.columns) };
+                if reading.lifecycle == Lifecycle::Complete {
+                    stages = Stages::find(sample, &by_case, columns, &free, options)?;
+                }
+                reading.lifecycle_column = stages.map(|stages| names(&[stages.column]));
+                // Choices about the rows of one kind of table say nothing of another kind.
+                let familiar = options.remembered.as_ref().is_some_and(|earlier| {
+                    header.all_named(&earlier.case).is_ok()
+                        && header.all_named(&parted(earlier.action.as_deref())).is_ok()
+                });
+                reading.file_order =
+                    options.time == Some(Order::AsWritten) || (recalled.file_order && familiar);
+                if !reading.file_order {
+                    let events = Events { sample, cases: &by_case, free: &free };
+                    timing = Timing::find(
+                        &events,
+                        stages.is_some_and(|stages| !stages.standard),
+                        options,
+                    )?;
+                }
+            }
+        }
+        if let Some(timing) = &timing {
+            reading.time = header.names_of(&timing.columns());
+            reading.time_format = timing.format.clone();
+            reading.end =
+                timing.end.as_ref().map(|end| names(&end.columns())).or(options.end.clone());
+        } else if options.end.as_ref().is_some_and(|end| end != "none") {
+            return Err(header.fault(Cause::EndWithoutTimes));
+        }
+        let times = timing.iter().flat_map(|timing| {
+            timing.end.iter().flat_map(|end| end.columns()).chain(timing.columns())
+        });
+        let used: Vec<usize> = times.chain(stages.map(|stages| stages.column)).collect();
+        free.retain(|column| !used.contains(column));
+
+        reading.files = options
+            .files
+            .or(recalled.files.filter(|&files| files != Files::Cases || cases.columns.is_empty()));
+        let nameless = cases.columns.is_empty() && !cases.apart && cases.prefix.is_none();
+        if nameless && reading.files.is_none() {
+            let others =
+                free.iter().any(|&column| case::could_be_case(sample, column, &actions.columns()));
+            if others || cases.unproven || file.starts_with("part-") {
+                return Err(unrecognized(header, &[Role::Case]));
+            }
+        }
+        if nameless || matches!(reading.files, Some(Files::Apart | Files::Cases)) {
+            cases.prefix = Some(("each file".into(), file.into()));
+        }
+
+        let says_open =
+            |&column: &usize| sample.rows.iter().all(|row| open::parse(row.cell(column)).is_ok());
+        let open = match options.open_column() {
+            Some(given) => Some(header.named(given)?),
+            None => recalled.open.and_then(|name| header.named(&name).ok()).filter(says_open),
+        };
+        reading.open = open.map(|column| names(&[column]));
+        let label = ["label", "type"]
+            .into_iter()
+            .find_map(|name| free.iter().copied().find(|&column| sample.name(column).is(name)));
+        reading.label = label.map(|column| names(&[column]));
+        let timed =
+            timing.as_ref().is_some_and(|timing| timing.start.spelling.meaning() != Meaning::Steps);
+        // Simulated cases are sessions already, and a wait that was drawn can be over the gap.
+        let simulated = recalled.session_gap.is_some()
+            && has_simulated_columns(&reading)
+            && !options.remembered.as_ref().is_some_and(has_simulated_columns)
+            && sample.values(cases.columns[0]).flatten().all(u8::is_ascii_digit);
+        reading.session_gap.take_if(|_| simulated || (recalled.session_gap.is_some() && !timed));
+        reading.label.take_if(|_| reading.session_gap.is_none());
+        let extras = options.extras().enumerate().map(|(index, name)| match header.named(name) {
+            Err(_) if options.is_optional(index) => Ok(None),
+            found => found.map(Some),
+        });
+        let extras = extras.collect::<Result<_, _>>()?;
+        let keeps_ends = !options.order_only;
+        Ok(Self {
+            filters,
+            cases,
+            actions,
+            timing,
+            stages,
+            extras,
+            label,
+            open,
+            keeps_ends,
+            reading,
+        })
+    }
+}
+
+fn has_simulated_columns(reading: &Reading) -> bool {
+    reading.case == ["case"]
+        && reading.action.as_deref() == Some("action")
+        && reading.label.as_deref() == Some("type")
 }

@@ -1,4 +1,4 @@
-use super::Spelling;
+use super::{Spelling, YEAR};
 use crate::error::lossy;
 use crate::{Cause, Error, Warning};
 
@@ -14,25 +14,35 @@ pub(crate) struct Times {
     month_first: Option<Example>,
     with_offset: Option<Example>,
     without_offset: Option<Example>,
+    short_year: Option<Example>,
 }
 
 /// The first value that showed something.
+#[derive(Clone)]
 pub(crate) struct Example {
     pub(crate) line: u64,
     pub(crate) text: String,
 }
 
 impl Times {
+    /// Stands for the end of an event that has none.
+    pub(crate) const NONE: i64 = i64::MIN;
+
+    /// Adds a time. `clock` is its time of day, if another column gives that.
     #[inline]
     pub(crate) fn push(
         &mut self,
         cell: &[u8],
         spelling: &Spelling,
+        clock: Option<i64>,
         line: u64,
     ) -> Result<(), Error> {
-        let Some(time) = spelling.parse(cell) else {
+        let Some(mut time) = spelling.parse(cell) else {
             return Err(unreadable(cell, spelling).at(line));
         };
+        if let Some(clock) = clock {
+            time = time.at(clock);
+        }
         let note = |first: &mut Option<Example>| {
             first.get_or_insert_with(|| Example { line, text: lossy(cell) });
         };
@@ -50,7 +60,12 @@ impl Times {
             Some(0) => {}
             Some(_) => note(&mut self.with_offset),
         }
-        self.values.extend(time.day_first.or(time.month_first));
+        if time.short_year {
+            note(&mut self.short_year);
+        }
+        self.values.push(
+            time.day_first.or(time.month_first).ok_or_else(|| Cause::TimeOutOfRange.at(line))?,
+        );
         Ok(())
     }
 
@@ -70,6 +85,7 @@ impl Times {
             (&mut self.month_first, later.month_first),
             (&mut self.with_offset, later.with_offset),
             (&mut self.without_offset, later.without_offset),
+            (&mut self.short_year, later.short_year),
         ] {
             *own = own.take().or(theirs);
         }
@@ -85,6 +101,27 @@ impl Times {
             self.if_month_first.drain(..).for_each(|(row, time)| self.values[row] = time);
         } else if self.day_first.is_some() {
             self.if_month_first.clear();
+        }
+        Ok(())
+    }
+
+    /// Settles the order of day and month as another column of the same table shows it.
+    pub(crate) fn settle_like(&mut self, other: &Times) -> Result<(), Error> {
+        let (day_first, month_first) = (other.day_first.clone(), other.month_first.clone());
+        self.append(Times { day_first, month_first, ..Times::default() })
+    }
+
+    /// Refuses two-digit years that would lie closer together in other centuries.
+    pub(crate) fn check_centuries(&self) -> Result<(), Error> {
+        let Some(example) = &self.short_year else { return Ok(()) };
+        let mut seen = [false; 2 * (i64::MAX / YEAR + 1) as usize];
+        for time in &self.values {
+            seen[(time.div_euclid(YEAR) + i64::MAX / YEAR + 1) as usize] = true;
+        }
+        let years: Vec<usize> = (0..seen.len()).filter(|&year| seen[year]).collect();
+        let span = years[years.len() - 1] - years[0];
+        if years.windows(2).any(|pair| pair[1] - pair[0] + span > 100) {
+            return Err(Cause::Century(example.text.clone()).at(example.line));
         }
         Ok(())
     }
@@ -108,7 +145,7 @@ impl Times {
     /// One more time, from outside the column: in the column's `format`, or as any date or epoch
     /// number. Day and month are in the column's order; `None` if that does not settle them.
     pub(crate) fn read_alike(&self, text: &str, format: Option<&str>) -> Option<i64> {
-        let given = format.map(|format| Spelling::Given(format.into()));
+        let given = format.map(|_| Spelling::of(&[], format));
         let mut spellings = given.into_iter().chain([Spelling::Dates, Spelling::Epoch]);
         let time = spellings.find_map(|spelling| spelling.parse(text.trim().as_bytes()))?;
         match (time.day_first, time.month_first) {

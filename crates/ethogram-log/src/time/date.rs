@@ -3,7 +3,7 @@
 use jiff::civil::{Date, date};
 
 use super::number::billionths;
-use super::{DAY, SECOND};
+use super::{DAY, SECOND, zone};
 
 /// An instant under each order of day and month. Most spellings leave no choice, and both agree.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,6 +12,36 @@ pub(super) struct Parsed {
     pub(super) month_first: Option<i64>,
     /// Seconds east of UTC, if the text says.
     pub(super) offset: Option<i64>,
+    /// Whether the year has two digits.
+    pub(super) short_year: bool,
+}
+
+impl Parsed {
+    /// A time that leaves no choice.
+    #[inline]
+    pub(super) fn plain(time: i64, offset: Option<i64>) -> Self {
+        Self { day_first: Some(time), month_first: Some(time), offset, short_year: false }
+    }
+
+    /// The time as if its own clock were UTC.
+    pub(super) fn local(&self) -> Option<i64> {
+        self.day_first.or(self.month_first)?.checked_add(self.offset.unwrap_or(0) * SECOND)
+    }
+
+    pub(super) fn time_of_day(&self) -> i64 {
+        self.local().map_or(0, |local| local.rem_euclid(DAY))
+    }
+
+    /// The same day at another time.
+    pub(super) fn at(self, clock: i64) -> Self {
+        let moved = |time: Option<i64>| time?.checked_add(clock - self.time_of_day());
+        Self { day_first: moved(self.day_first), month_first: moved(self.month_first), ..self }
+    }
+}
+
+/// Logs are of the past, so two-digit years run from 1950 to 2049.
+pub(super) fn full_year(short: i64) -> i64 {
+    short + if short < 50 { 2000 } else { 1900 }
 }
 
 const MONTHS: [&str; 12] = [
@@ -30,24 +60,6 @@ const MONTHS: [&str; 12] = [
 ];
 const WEEKDAYS: [&str; 7] =
     ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
-/// Hours east of UTC. `CST`, `IST` and `BST` each name several zones, so they are not here.
-const ZONES: [(&str, i64); 15] = [
-    ("z", 0),
-    ("utc", 0),
-    ("gmt", 0),
-    ("cet", 1),
-    ("cest", 2),
-    ("eet", 2),
-    ("eest", 3),
-    ("jst", 9),
-    ("est", -5),
-    ("edt", -4),
-    ("cdt", -5),
-    ("mst", -7),
-    ("mdt", -6),
-    ("pst", -8),
-    ("pdt", -7),
-];
 
 #[inline]
 pub(super) fn parse(cell: &[u8]) -> Option<Parsed> {
@@ -103,7 +115,7 @@ fn parse_iso(cell: &[u8]) -> Option<Parsed> {
         offset = text.zone().filter(|_| text.0.is_empty())?;
     }
     let time = instant(100 * century + year, month, day, clock, offset)?;
-    Some(Parsed { day_first: Some(time), month_first: Some(time), offset })
+    Some(Parsed::plain(time, offset))
 }
 
 #[inline]
@@ -118,33 +130,52 @@ fn parse_any(cell: &[u8]) -> Option<Parsed> {
         text.skip(b"., ");
     }
     let (mut day, compact) = text.day()?;
-    let (mut clock, mut offset) = (0, None);
+    let (mut clock, mut offset, mut region) = (0, None, None);
     if !text.0.is_empty() {
         text.skip(b"Tt ,:_-");
         if text.name(&["at"]).is_some() {
             text.skip(b" ");
         }
         clock = if compact { text.compact_clock()? } else { text.clock(24)? };
+        region = text.region();
         offset = text.zone()?;
     }
     if day.year.is_none() {
         text.skip(b" ");
         day.year = Some(text.digits(4, 4)?);
     }
-    let instant = |month, day_of_month| instant(day.year?, month, day_of_month, clock, offset);
+    let short_year = day.short_year;
+    let instant = |month, day_of_month| {
+        let time = instant(day.year?, month, day_of_month, clock, offset)?;
+        let Some(region) = region else { return Some((time, offset)) };
+        let offset = zone::offset_in(region, time)?;
+        Some((time.checked_sub(offset * SECOND)?, Some(offset)))
+    };
     let day_first = instant(day.month, day.day);
     let month_first = if day.swappable { instant(day.day, day.month) } else { day_first };
-    (text.0.is_empty() && day_first.or(month_first).is_some()).then_some(Parsed {
-        day_first,
-        month_first,
-        offset,
-    })
+    let (_, offset) = day_first.or(month_first).filter(|_| text.0.is_empty())?;
+    let [day_first, month_first] = [day_first, month_first].map(|time| Some(time?.0));
+    Some(Parsed { day_first, month_first, offset, short_year })
 }
 
-/// A time of day or an elapsed time, in nanoseconds.
+/// A time of day or an elapsed time, in nanoseconds: `15:04`, `39:04` or `1 days 15:04:00`.
 pub(super) fn parse_clock(cell: &[u8]) -> Option<i64> {
     let mut text = Cursor(cell);
-    text.clock(999).filter(|_| text.0.is_empty() && cell.contains(&b':'))
+    let sign = if text.eat(b"-") { -1 } else { 1 };
+    let mut days = text.digits(1, 4)?;
+    text.skip(b" ");
+    if text.name(&["days"]).is_some() {
+        text.skip(b", +");
+    } else {
+        (text, days) = (Cursor(cell), 0);
+    }
+    let clock = text.clock(999_999).filter(|_| text.0.is_empty() && cell.contains(&b':'))?;
+    Some(sign * days * DAY + clock)
+}
+
+pub(super) fn parse_dotted_clock(cell: &[u8]) -> Option<i64> {
+    let mut text = Cursor(cell);
+    text.clock(24).filter(|_| text.0.is_empty())
 }
 
 #[inline]
@@ -158,15 +189,17 @@ struct Day {
     month: i64,
     day: i64,
     swappable: bool,
+    short_year: bool,
 }
 
 struct Cursor<'a>(&'a [u8]);
 
-impl Cursor<'_> {
+impl<'a> Cursor<'a> {
     /// The date, and whether it is in the compact form `20240102`.
     #[inline]
     fn day(&mut self) -> Option<(Day, bool)> {
-        let fixed = |year, month, day| Day { year, month, day, swappable: false };
+        let fixed =
+            |year, month, day| Day { year, month, day, swappable: false, short_year: false };
         let day = match self.digit_count() {
             8 | 12 | 14 => {
                 let day = fixed(self.digits(4, 4), self.digits(2, 2)?, self.digits(2, 2)?);
@@ -192,7 +225,8 @@ impl Cursor<'_> {
                 self.gap("")?;
                 let clock_next =
                     self.digit_count() <= 2 && self.0.get(self.digit_count()) == Some(&b':');
-                fixed(if clock_next { None } else { Some(self.year()?) }, month, day)
+                let day = fixed(None, month, day);
+                if clock_next { day } else { self.with_year(day)? }
             }
             _ => {
                 let day = self.digits(1, 2)?;
@@ -203,19 +237,16 @@ impl Cursor<'_> {
                 if self.gap("").is_none() && swappable {
                     return None;
                 }
-                Day { year: Some(self.year()?), month, day, swappable }
+                self.with_year(Day { swappable, ..fixed(None, month, day) })?
             }
         };
         Some((day, false))
     }
 
-    /// Two-digit years run from 1969 to 2068, as in POSIX.
-    fn year(&mut self) -> Option<i64> {
-        match self.digit_count() {
-            4 => self.digits(4, 4),
-            2 => self.digits(2, 2).map(|year| year + if year < 69 { 2000 } else { 1900 }),
-            _ => None,
-        }
+    fn with_year(&mut self, day: Day) -> Option<Day> {
+        let digits = Some(self.digit_count()).filter(|digits| [2, 4].contains(digits))?;
+        let (year, short_year) = (self.digits(digits, digits), digits == 2);
+        Some(Day { year: if short_year { year.map(full_year) } else { year }, short_year, ..day })
     }
 
     fn month(&mut self) -> Option<i64> {
@@ -224,7 +255,7 @@ impl Cursor<'_> {
 
     #[inline]
     fn clock(&mut self, last_hour: i64) -> Option<i64> {
-        let mut hour = self.digits(1, 3).filter(|&hour| hour <= last_hour)?;
+        let mut hour = self.digits(1, 6).filter(|&hour| hour <= last_hour)?;
         let minute =
             if self.eat(b":.") { Some(self.digits(2, 2).filter(|&m| m < 60)?) } else { None };
         let second = if self.eat(b":.") { self.seconds()? } else { 0 };
@@ -270,12 +301,24 @@ impl Cursor<'_> {
         let text = self.0.strip_prefix("\u{202f}".as_bytes()).unwrap_or(self.0).trim_ascii_start();
         let spelled = |(mark, hours): (&str, i64)| {
             let (front, rest) = text.split_at_checked(mark.len())?;
-            front.eq_ignore_ascii_case(mark.as_bytes()).then_some((rest, hours))
+            let whole_word = !rest.first().is_some_and(u8::is_ascii_alphabetic);
+            (whole_word && front.eq_ignore_ascii_case(mark.as_bytes())).then_some((rest, hours))
         };
         let (rest, hours) =
             [("am", 0), ("pm", 12), ("a.m.", 0), ("p.m.", 12)].into_iter().find_map(spelled)?;
         self.0 = rest;
         Some(hours)
+    }
+
+    /// Reads the name of a zone such as `America/New_York`, if that is all that is left.
+    fn region(&mut self) -> Option<&'a str> {
+        let name = str::from_utf8(self.0).ok()?.trim_matches([' ', '[', ']', '(', ')']);
+        let (area, _) = name.split_once('/')?;
+        if !area.bytes().all(|byte| byte.is_ascii_alphabetic()) {
+            return None;
+        }
+        self.0 = &[];
+        Some(name)
     }
 
     /// The offset in seconds, if there is one. The outer `None` is a fault.
@@ -285,12 +328,7 @@ impl Cursor<'_> {
             return Some(None);
         }
         self.skip(b" ");
-        let mut offset = self.word(|word| {
-            ZONES
-                .iter()
-                .find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes()))
-                .map(|(_, hours)| hours * 3600)
-        });
+        let mut offset = self.word(zone::abbreviated);
         if let Some(&sign @ (b'+' | b'-')) = self.0.first() {
             self.0 = &self.0[1..];
             let hours = self.digits(1, 2).filter(|&hours| hours < 24)?;
@@ -301,6 +339,7 @@ impl Cursor<'_> {
             self.skip(b" ");
             if matches!(self.0, [b'[', .., b']'] | [b'(', .., b')'])
                 || self.0.iter().all(u8::is_ascii_uppercase)
+                || self.region().is_some()
             {
                 self.0 = &[];
             }

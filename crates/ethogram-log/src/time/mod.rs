@@ -1,16 +1,20 @@
 //! The spellings of time. Every time becomes an `i64` that sorts like it: for dates, nanoseconds
 //! since 1970 UTC.
 
+mod clock;
 mod column;
 mod date;
-mod number;
+pub(crate) mod number;
 mod spelling;
+mod zone;
 
+pub(crate) use clock::Clock;
 pub(crate) use column::Times;
 pub(crate) use spelling::{Meaning, Spelling};
 
 pub(crate) const SECOND: i64 = 1_000_000_000;
 pub(crate) const DAY: i64 = 86_400 * SECOND;
+pub(crate) const YEAR: i64 = 31_556_952 * SECOND;
 
 /// Whether a cell is a date, with or without a time of day.
 pub(crate) fn is_date(cell: &[u8]) -> bool {
@@ -24,21 +28,14 @@ pub(crate) fn instant(cell: &[u8], spelling: &Spelling) -> Option<i64> {
 
 /// Whether a cell is a date at midnight.
 pub(crate) fn is_day(cell: &[u8]) -> bool {
-    let midnight =
-        |date: date::Parsed| date.day_first.or(date.month_first).is_some_and(|at| at % DAY == 0);
-    !is_number(cell) && date::parse(cell).is_some_and(midnight)
+    date::parse(cell).is_some_and(|date| date.time_of_day() == 0)
 }
 
-/// Whether a cell is a date or an epoch number.
-pub(crate) fn is_instant(cell: &[u8]) -> bool {
-    is_date(cell) || number::epoch(cell).is_some()
-}
-
-/// Whether a cell is a time of day alone.
+/// Whether a cell is a time of day alone, or a span of time that is written like one.
 pub(crate) fn is_clock(cell: &[u8]) -> bool {
     date::parse_clock(cell).is_some()
 }
 
 pub(crate) fn is_number(cell: &[u8]) -> bool {
-    number::parse(cell).is_some()
+    number::parse(cell, true).is_some()
 }

@@ -9,24 +9,41 @@ use crate::time::{self, Spelling};
 use crate::{Options, Order, Reading, open};
 
 pub(super) const NAME: &str = "concept:name";
+pub(super) const LIFECYCLE: &str = "lifecycle:transition";
 pub(super) const TIME: &str = "time:timestamp";
 
 /// How to read the file that begins with `head`. A remembered key counts if the head has it.
 pub(super) fn choose(head: &[u8], options: &Options) -> Reading {
     let recalled = options.recalled();
-    let sample = if options.remembered.is_some() { Sample::of(head) } else { Sample::default() };
+    let needed = options.remembered.is_some() || options.action.is_some();
+    let sample = if needed { Sample::of(head) } else { Sample::default() };
     let of_event = |key: &str| sample.events.get(key).map_or(&[][..], Vec::as_slice);
     let of_trace = |key: &str| sample.traces.get(trace_key(key)).map_or(&[][..], Vec::as_slice);
     let mut reading = options.general();
 
     reading.case = match &recalled.case[..] {
-        [key] if !of_trace(key).is_empty() => recalled.case.clone(),
+        keys @ [_, ..] if keys.iter().all(|key| !of_trace(key).is_empty()) => keys.to_vec(),
         _ => options.case.clone(),
     };
     let known = Known::new(options);
     let hits = |key: &str| of_event(key).iter().filter(|value| known.has(value)).count();
-    let action = recalled.action.filter(|key| !of_event(key).is_empty() && hits(key) >= hits(NAME));
-    reading.action = options.action.clone().or(action).or(Some(NAME.into()));
+    let suits = |keys: &String| {
+        keys.split(',').all(|key| !of_event(key).is_empty())
+            && (keys.contains(',') || hits(keys) >= hits(NAME))
+    };
+    let classified = |name: &String| match sample.classifiers.get(&name.to_lowercase()) {
+        Some(keys) if of_event(name).is_empty() => sample.parted(keys).join(","),
+        _ => name.clone(),
+    };
+    let action = options.action.as_ref().map(classified);
+    reading.action = action.or(recalled.action.filter(suits)).or(Some(NAME.into()));
+    let occurs = |key: &str| !of_event(key).is_empty() || !of_trace(key).is_empty();
+    reading.filters = options.filters_for(occurs);
+    reading.end = options.end.clone().or(recalled.end.filter(|key| occurs(key)));
+    reading.lifecycle_column = options
+        .lifecycle_column
+        .clone()
+        .or(recalled.lifecycle_column.filter(|key| key != LIFECYCLE && occurs(key)));
 
     reading.file_order = options.time == Some(Order::AsWritten) || recalled.file_order;
     let format = |key: &str| {
@@ -35,7 +52,8 @@ pub(super) fn choose(head: &[u8], options: &Options) -> Reading {
         options.time_format.clone().or(suiting)
     };
     let holds_times = |key: &str| {
-        let spelling = format(key).map_or(Spelling::Dates, Spelling::Given);
+        let spelling =
+            format(key).map_or(Spelling::Dates, |format| Spelling::of(&[], Some(&format)));
         of_event(key).first().is_some_and(|value| time::instant(value, &spelling).is_some())
     };
     let time = match (&options.time, &recalled.time[..]) {
@@ -66,6 +84,8 @@ pub(super) fn trace_key(key: &str) -> &str {
 struct Sample {
     traces: HashMap<String, Vec<Vec<u8>>>,
     events: HashMap<String, Vec<Vec<u8>>>,
+    /// The keys of each classifier, by its name in lower case.
+    classifiers: HashMap<String, String>,
 }
 
 impl Sample {
@@ -88,15 +108,36 @@ impl Sample {
         }
     }
 
+    /// A classifier's keys. Spaces part them, but for those in apostrophes or within a key that occurs.
+    fn parted(&self, keys: &str) -> Vec<String> {
+        let mut parted = Vec::new();
+        for (place, text) in keys.split('\'').enumerate() {
+            let mut words: Vec<&str> =
+                if place % 2 == 1 { vec![text] } else { text.split_whitespace().collect() };
+            while !words.is_empty() {
+                let length = (1..=words.len())
+                    .rfind(|&length| self.events.contains_key(&words[..length].join(" ")));
+                parted.push(words.drain(..length.unwrap_or(1)).collect::<Vec<_>>().join(" "));
+            }
+        }
+        parted
+    }
+
     fn note(&mut self, parent: Option<&BytesStart>, element: &BytesStart) -> Option<()> {
-        let values = match parent?.local_name().as_ref() {
-            "trace" => &mut self.traces,
-            "event" => &mut self.events,
-            _ => return None,
-        };
         let text = |name: &str| {
             let attribute = element.try_get_attribute(name).ok()??;
             Some(attribute.normalized_value(XmlVersion::Implicit1_0).ok()?.into_owned())
+        };
+        let values = match (parent?.local_name().as_ref(), element.local_name().as_ref()) {
+            ("log", "classifier") => {
+                return self
+                    .classifiers
+                    .insert(text("name")?.to_lowercase(), text("keys")?)
+                    .map(drop);
+            }
+            ("trace", _) => &mut self.traces,
+            ("event", _) => &mut self.events,
+            _ => return None,
         };
         values.entry(text("key")?).or_default().push(text("value")?.trim().into());
         Some(())

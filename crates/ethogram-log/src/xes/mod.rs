@@ -36,15 +36,15 @@ pub(crate) fn declared_encoding(front: &[u8]) -> Option<&'static Encoding> {
 }
 
 pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummary, Error> {
-    let reading = keys::choose(chunks.head()?.0, reader.options);
-    let spelling = reading.time_format.clone().map_or(Spelling::Dates, Spelling::Given);
+    let reading = keys::choose(chunks.front()?.0, reader.options);
+    let spelling = Spelling::of(&[], reading.time_format.as_deref());
     reader.events.expect(Plan {
         times: Some(Meaning::Waits),
         dated: spelling.has_dates(),
         markers: false,
     })?;
     let mut xml = quick_xml::Reader::from_reader(Input::new(chunks));
-    let mut traces = Traces::new(&reading, spelling, reader.options);
+    let mut traces = Traces::new(&reading, spelling, reader.options)?;
     let mut buffer = Vec::new();
     loop {
         buffer.clear();

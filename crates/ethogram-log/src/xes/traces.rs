@@ -6,7 +6,8 @@ use quick_xml::events::BytesStart;
 use super::keys::{self, trace_key};
 use crate::error::quoted;
 use crate::events::{Batch, Stage};
-use crate::time::{self, Spelling};
+use crate::table::{Filters, joined_action};
+use crate::time::{self, Spelling, Times};
 use crate::{
     Cause, Error, FileSummary, Format, Lifecycle, MAX_FIELD_BYTES, MAX_XML_DEPTH, Options, Reading,
     Reason, Role, open,
@@ -15,12 +16,15 @@ use crate::{
 /// Turns the elements of an XES file into batches of events.
 pub(super) struct Traces<'a> {
     open: Vec<Element>,
-    /// An event's action, stage, time and whether its case is open, and then the extra columns.
     event: Attributes<'a>,
-    /// A trace's name and whether it is open, and then the extra columns.
     trace: Attributes<'a>,
+    slots: Slots,
+    /// Its columns are positions in `slots.filtered`.
+    filters: Filters,
     spelling: Spelling,
-    time: Option<i64>,
+    /// The open event's start and end.
+    times: [Option<i64>; 2],
+    action: Vec<u8>,
     /// The open trace's case and first row, once it has an event.
     case: Option<(u32, usize)>,
     batch: Batch,
@@ -36,26 +40,46 @@ enum Element {
     Other,
 }
 
-const ACTION: usize = 0;
-const STAGE: usize = 1;
-const TIME: usize = 2;
-const EVENT_OPEN: usize = 3;
-const EVENT_EXTRAS: usize = 4;
-const NAME: usize = 0;
-const TRACE_OPEN: usize = 1;
-const TRACE_EXTRAS: usize = 2;
+/// Where the wanted values stand among an event's attributes, or in `case` among a trace's.
+struct Slots {
+    case: Vec<usize>,
+    action: Vec<usize>,
+    stage: Option<usize>,
+    /// The start and the end, if they are read.
+    times: [Option<usize>; 2],
+    open: Option<Either>,
+    extras: Vec<Either>,
+    filtered: Vec<Either>,
+}
+
+/// The slots of a key that an event or its trace may have.
+#[derive(Clone, Copy)]
+struct Either {
+    event: usize,
+    trace: usize,
+}
 
 /// The wanted keys of an element, and their values in the one that is open.
+#[derive(Default)]
 struct Attributes<'a> {
-    keys: Vec<Option<&'a str>>,
+    keys: Vec<&'a str>,
     values: Vec<String>,
     seen: Vec<bool>,
 }
 
 impl<'a> Attributes<'a> {
-    fn new(keys: impl Iterator<Item = Option<&'a str>>) -> Self {
-        let keys: Vec<_> = keys.collect();
-        Self { values: vec![String::new(); keys.len()], seen: vec![false; keys.len()], keys }
+    /// The slot of a key.
+    fn want(&mut self, key: &'a str) -> usize {
+        self.keys.iter().position(|&known| known == key).unwrap_or_else(|| {
+            self.keys.push(key);
+            self.values.push(String::new());
+            self.seen.push(false);
+            self.keys.len() - 1
+        })
+    }
+
+    fn has(&self, key: &str) -> bool {
+        self.keys.iter().zip(&self.seen).any(|(&known, &seen)| seen && known == key)
     }
 
     fn value(&self, slot: usize) -> &[u8] {
@@ -66,31 +90,57 @@ impl<'a> Attributes<'a> {
 impl<'a> Traces<'a> {
     const BATCH_EVENTS: usize = 1 << 16;
 
-    pub(super) fn new(reading: &'a Reading, spelling: Spelling, options: &'a Options) -> Self {
-        let extras = || options.extras().map(String::as_str);
-        let timed = !options.order_only || reading.session_gap.is_some() || options.as_of.is_some();
-        let event = [
-            reading.action.as_deref(),
-            (reading.lifecycle == Lifecycle::Complete).then_some("lifecycle:transition"),
-            reading.time.first().map(String::as_str).filter(|_| timed),
-            reading.open.as_deref(),
-        ];
-        let trace = [
-            Some(reading.case.first().map_or(keys::NAME, String::as_str)),
-            reading.open.as_deref(),
-        ];
-        Self {
-            open: Vec::new(),
-            event: Attributes::new(event.into_iter().chain(extras().map(Some))),
-            trace: Attributes::new(
-                trace.into_iter().chain(extras().map(Some)).map(|key| key.map(trace_key)),
-            ),
-            spelling,
-            time: None,
-            case: None,
-            batch: Batch::with_extras(extras().count()),
-            keys: BTreeSet::new(),
+    pub(super) fn new(
+        reading: &'a Reading,
+        spelling: Spelling,
+        options: &'a Options,
+    ) -> Result<Self, Error> {
+        let (mut event, mut trace) = (Attributes::default(), Attributes::default());
+        let action: Vec<_> = reading
+            .action
+            .iter()
+            .flat_map(|keys| keys.split(','))
+            .map(|key| event.want(key))
+            .collect();
+        let stage = event.want(reading.lifecycle_column.as_deref().unwrap_or(keys::LIFECYCLE));
+        let timed = !options.order_only
+            || reading.session_gap.is_some()
+            || options.as_of.is_some()
+            || options.time.is_some();
+        let times = [reading.time.first(), reading.end.as_ref().filter(|end| *end != "none")];
+        let times = times.map(|key| Some(event.want(key.filter(|_| timed)?)));
+        let mut case: Vec<_> = reading.case.iter().map(|key| trace.want(trace_key(key))).collect();
+        if case.is_empty() {
+            case.push(trace.want(keys::NAME));
         }
+        let mut either =
+            |key: &'a str| Either { event: event.want(key), trace: trace.want(trace_key(key)) };
+        let slots = Slots {
+            case,
+            stage: (reading.lifecycle == Lifecycle::Complete && !action.contains(&stage))
+                .then_some(stage),
+            action,
+            times,
+            open: reading.open.as_deref().map(&mut either),
+            extras: options.extras().map(|key| either(key)).collect(),
+            filtered: reading.filters.iter().map(|filter| either(&filter.column)).collect(),
+        };
+        let first_with = |key: &str| {
+            Ok(reading.filters.iter().take_while(|filter| filter.column != key).count())
+        };
+        Ok(Self {
+            open: Vec::new(),
+            event,
+            trace,
+            filters: Filters::new(&reading.filters, first_with)?,
+            batch: Batch::with_extras(slots.extras.len()),
+            slots,
+            spelling,
+            times: [None; 2],
+            action: Vec::new(),
+            case: None,
+            keys: BTreeSet::new(),
+        })
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -117,7 +167,7 @@ impl<'a> Traces<'a> {
             }
             (Some(Element::Trace { .. }), "event") => {
                 self.event.values.iter_mut().for_each(String::clear);
-                self.time = None;
+                self.times = [None; 2];
                 Element::Event { line: line() }
             }
             (_, "event") => {
@@ -158,22 +208,27 @@ impl<'a> Traces<'a> {
             self.keys.insert(key.to_string());
         }
         let wanted = if of_event { &mut self.event } else { &mut self.trace };
-        for slot in (0..wanted.keys.len()).filter(|&slot| wanted.keys[slot] == Some(&*key)) {
-            let Some(value) = find("value")? else { continue };
-            let value = value.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
-            if value.len() > MAX_FIELD_BYTES {
-                return Err(Cause::LongField);
-            }
-            wanted.values[slot].replace_range(.., &value);
-            wanted.seen[slot] = true;
-            if slot == if of_event { EVENT_OPEN } else { TRACE_OPEN } {
-                open::parse(wanted.value(slot))?;
-            }
-            if of_event && slot == TIME && !value.is_empty() {
-                let unreadable = || Cause::NotADate(value.to_string());
-                self.time =
-                    Some(time::instant(wanted.value(slot), &self.spelling).ok_or_else(unreadable)?);
-            }
+        let Some(slot) = wanted.keys.iter().position(|&known| known == key) else { return Ok(()) };
+        let Some(value) = find("value")? else { return Ok(()) };
+        let value = value.normalized_value(XmlVersion::Implicit1_0).map_err(malformed)?;
+        if value.len() > MAX_FIELD_BYTES {
+            return Err(Cause::LongField);
+        }
+        wanted.values[slot].replace_range(.., &value);
+        wanted.seen[slot] = true;
+        if self
+            .slots
+            .open
+            .is_some_and(|open| slot == if of_event { open.event } else { open.trace })
+        {
+            open::parse(wanted.value(slot))?;
+        }
+        if let Some(side) = self.slots.times.iter().position(|&time| of_event && time == Some(slot))
+            && !value.is_empty()
+        {
+            let unreadable = || Cause::NotADate(value.to_string());
+            self.times[side] =
+                Some(time::instant(wanted.value(slot), &self.spelling).ok_or_else(unreadable)?);
         }
         Ok(())
     }
@@ -190,39 +245,55 @@ impl<'a> Traces<'a> {
     }
 
     fn close_event(&mut self, line: u64) {
-        let Self { event, batch, .. } = self;
-        if event.value(ACTION).is_empty() {
+        let Self { event, trace, batch, slots, action, .. } = self;
+        let value = |filter: usize| match event.value(slots.filtered[filter].event) {
+            [] => trace.value(slots.filtered[filter].trace),
+            own => own,
+        };
+        if !self.filters.keep(value) {
+            return batch.leave_out(Reason::Filtered, line);
+        }
+        let action = joined_action(&slots.action, &|slot| event.value(slot), action);
+        if action.is_empty() {
             return batch.leave_out(Reason::NoAction, line);
         }
         let (case, _) = *self.case.get_or_insert_with(|| (batch.new_case(b"", line), batch.len()));
-        batch.push(case, event.value(ACTION), Stage::of(event.value(STAGE)), line);
-        if event.keys[EVENT_OPEN].is_some() {
-            batch.open.push(open::parse(event.value(EVENT_OPEN)).unwrap_or(None));
+        batch.push(
+            case,
+            action,
+            slots.stage.map_or(Stage::None, |slot| Stage::of_standard(event.value(slot))),
+            line,
+        );
+        if let Some(open) = slots.open {
+            batch.open.push(open::parse(event.value(open.event)).unwrap_or(None));
         }
-        self.time.into_iter().for_each(|time| batch.times.push_instant(time));
-        batch
-            .extras
-            .iter_mut()
-            .zip(EVENT_EXTRAS..)
-            .for_each(|(extra, slot)| extra.push(event.value(slot), 1));
+        if let [Some(start), end] = self.times {
+            batch.times.push_instant(start);
+            if slots.times[1].is_some() {
+                batch.ends.push_instant(end.unwrap_or(Times::NONE));
+            }
+        }
+        for (extra, slot) in batch.extras.iter_mut().zip(&slots.extras) {
+            extra.push(event.value(slot.event), 1);
+        }
     }
 
     fn close_trace(&mut self, line: u64) -> Option<Batch> {
-        let Self { trace, batch, .. } = self;
+        let Self { trace, batch, slots, .. } = self;
         let Some((_, first)) = self.case.take() else {
             batch.leave_out(Reason::EmptyCase, line);
             return None;
         };
-        batch.name_case(trace.value(NAME));
-        if let Some(of_first_event) = batch.open.get_mut(first) {
+        batch.name_case(
+            &slots.case.iter().map(|&slot| trace.value(slot)).collect::<Vec<_>>().join(&b'/'),
+        );
+        if let Some((of_first_event, open)) = batch.open.get_mut(first).zip(slots.open) {
             *of_first_event =
-                of_first_event.or(open::parse(trace.value(TRACE_OPEN)).unwrap_or(None));
+                of_first_event.or(open::parse(trace.value(open.trace)).unwrap_or(None));
         }
-        batch
-            .extras
-            .iter_mut()
-            .zip(TRACE_EXTRAS..)
-            .for_each(|(extra, slot)| extra.fill(first, trace.value(slot)));
+        for (extra, slot) in batch.extras.iter_mut().zip(&slots.extras) {
+            extra.fill(first, trace.value(slot.trace));
+        }
         (batch.len() >= Self::BATCH_EVENTS)
             .then(|| std::mem::replace(batch, Batch::with_extras(batch.extras.len())))
     }
@@ -233,37 +304,56 @@ impl<'a> Traces<'a> {
         reading: &Reading,
         options: &Options,
     ) -> Result<(Batch, FileSummary), Error> {
-        let Self { event, trace, .. } = &self;
-        let found = |slot: usize| {
-            event.seen[slot] || (slot >= EVENT_OPEN && trace.seen[slot - EVENT_OPEN + TRACE_OPEN])
-        };
-        let missing = [ACTION]
-            .into_iter()
-            .chain(options.open_column().and(Some(EVENT_OPEN)))
-            .chain(
-                (EVENT_EXTRAS..event.keys.len())
-                    .filter(|slot| !options.is_optional(slot - EVENT_EXTRAS)),
-            )
-            .find(|&slot| !found(slot));
-        if let Some(slot) = missing.filter(|_| !self.keys.is_empty()) {
-            let key = event.keys[slot].unwrap_or("").to_owned();
-            let role = (slot == ACTION).then_some(Role::Action);
-            return Err(Cause::NoKey { key, role, keys: self.keys.into_iter().collect() }.into());
+        let Self { event, trace, slots, .. } = &self;
+        let given_time = reading.time.first().filter(|_| options.time.is_some());
+        let given_end = options.end.as_ref().filter(|_| slots.times[1].is_some());
+        let of_events = [
+            (given_time, Role::Time),
+            (given_end, Role::End),
+            (options.lifecycle_column.as_ref(), Role::Lifecycle),
+        ];
+        let of_events = of_events.into_iter().filter_map(|(key, role)| Some((key?.as_str(), role)));
+        let actions = slots.action.iter().map(|&slot| (event.keys[slot], Role::Action));
+        let extras = options.extras().enumerate().filter(|&(extra, _)| !options.is_optional(extra));
+        let others =
+            extras.map(|(_, key)| key).chain(options.filters.iter().map(|filter| &filter.column));
+        let others = others.map(String::as_str).chain(options.open_column());
+        let missing = (actions
+            .chain(of_events)
+            .filter(|(key, _)| !event.has(key))
+            .map(|(key, role)| (key, Some(role))))
+        .chain(
+            options
+                .case
+                .iter()
+                .filter(|key| !trace.has(trace_key(key)))
+                .map(|key| (key.as_str(), Some(Role::Case))),
+        )
+        .chain(
+            others
+                .filter(|key| !event.has(key) && !trace.has(trace_key(key)))
+                .map(|key| (key, None)),
+        )
+        .next();
+        if let Some((key, role)) = missing.filter(|_| !self.keys.is_empty()) {
+            return Err(Cause::NoKey {
+                key: key.into(),
+                role,
+                keys: self.keys.iter().cloned().collect(),
+            }
+            .into());
         }
-        let action = format!("{:?}", event.keys[ACTION].unwrap_or(""));
+        let action: Vec<_> =
+            slots.action.iter().map(|&slot| format!("{:?}", event.keys[slot])).collect();
         let mut reading = reading.clone();
-        reading.time.retain(|_| event.seen[TIME]);
-        let (case, columns) = ("each trace".into(), self.keys.into_iter().collect());
+        reading.time.retain(|key| event.has(key));
         let summary = FileSummary {
-            name: String::new(),
-            format: Format::Xes,
-            separator: None,
-            columns,
-            case,
-            action,
-            order: "as written".into(),
+            columns: self.keys.iter().cloned().collect(),
+            case: "each trace".into(),
+            action: action.join(" with "),
+            duration: slots.times[1].map(|slot| format!("to {:?}", event.keys[slot])),
             open: reading.open.as_ref().map(|key| format!("{key:?}")),
-            reading,
+            ..FileSummary::new(Format::Xes, reading)
         };
         Ok((self.batch, summary))
     }

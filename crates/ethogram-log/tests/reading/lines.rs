@@ -26,7 +26,7 @@ fn titles_and_ids_are_not_taken_for_actions() {
         shown_with(&Options { skip_lines: Some(2), ..Options::default() }, titled),
         "1: 1 2; 2: 1; 3: 2 2 1"
     );
-    refused("a -> b -> a\na -> b\n", &["arrows"]);
+    assert_eq!(shown("a -> b -> a\na -> b\n"), "1: a b a; 2: a b");
     assert_eq!(shown("in,user,page\nin,user\nin\n"), "1: in user page; 2: in user; 3: in");
     refused("u1,a\nu2,a,b\nu3,b,a,a\nu4,b\nu5,a,a\n", &["case id"]);
     assert_eq!(

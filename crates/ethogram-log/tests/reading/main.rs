@@ -2,10 +2,15 @@
 
 #[cfg(all(feature = "parquet", feature = "xlsx"))]
 mod binary;
+mod cases;
+mod durations;
 mod laws;
 mod lines;
+mod nested;
 mod open;
+mod order;
 mod remembered;
+mod shapes;
 mod tables;
 mod times;
 mod xes;
@@ -28,7 +33,11 @@ fn advised(error: ethogram_log::Error) -> String {
 
 /// The cases as `id: action action; id: action`, or the error.
 fn shown_with(options: &Options, bytes: impl AsRef<[u8]>) -> String {
-    let observations = match read_with(options, bytes) {
+    listed(read_with(options, bytes))
+}
+
+fn listed(log: Result<Log, String>) -> String {
+    let observations = match log {
         Ok(log) => log.observations,
         Err(error) => return error,
     };
@@ -62,4 +71,24 @@ fn left_out(bytes: impl AsRef<[u8]>) -> Vec<String> {
 
 fn text(value: &str) -> Option<String> {
     Some(value.to_owned())
+}
+
+/// Several files as one log, as `shown_with` gives it.
+fn shown_together(options: &Options, files: &[(&str, &str)]) -> String {
+    let mut reader = Ok(Reader::new(options));
+    for file in files {
+        reader = reader.and_then(|reader| reader.stream(file.0, file.1.as_bytes()));
+    }
+    listed(reader.and_then(Reader::finish).map_err(advised))
+}
+
+/// Each event's start and duration in seconds, from the first start.
+fn spans(options: &Options, bytes: impl AsRef<[u8]>) -> Vec<(f64, f64)> {
+    let observations = read_with(options, bytes).unwrap().observations;
+    let (times, durations) = (observations.times().unwrap(), observations.durations());
+    let seconds = |nanoseconds: i64| nanoseconds as f64 / 1e9;
+    let span = |event: usize| {
+        (seconds(times[event] - times[0]), seconds(durations.map_or(0, |all| all[event])))
+    };
+    (0..times.len()).map(span).collect()
 }

@@ -139,7 +139,7 @@ fn each_choice_can_be_overridden() {
         (later.clone(), "1#1: a a; 1#2: a"),
         (Options { session_gap: Some(SessionGap::Never), ..later.clone() }, "1: a a a"),
         (Options { ignore_case: Some(false), ..later.clone() }, "1#1: A a; 1#2: a"),
-        (Options { lifecycle: Some(Lifecycle::Complete), ..later.clone() }, "1#1: a; 1#2: a"),
+        (Options { lifecycle: Some(Lifecycle::Complete), ..later.clone() }, "1#1: a a"),
         (Options { forget_reading: true, ..later }, "1: A a"),
     ] {
         assert_eq!(shown_with(&options, log), expected);

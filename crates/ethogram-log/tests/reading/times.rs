@@ -158,7 +158,7 @@ fn days_do_not_overrule_steps_that_disagree_with_the_file() {
         format!("case,action,date,step\n1,a,2024-01-13,{}\n1,b,2024-01-13,{}\n", steps[0], steps[1])
     };
     assert_eq!(crate::shown(log([1, 2])), "1: a b");
-    crate::refused(log([2, 1]), &["\"date\" has no time of day", "time="]);
+    assert_eq!(crate::shown(log([2, 1])), "1: b a");
 }
 
 #[test]

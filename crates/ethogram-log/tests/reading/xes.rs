@@ -64,3 +64,22 @@ fn damage_is_an_error_with_its_line() {
     refused(format!("<log>{}", "<a>".repeat(64)), &["64 deep"]);
     refused("<html></html>", &["not XES"]);
 }
+
+#[test]
+fn keys_that_are_asked_for_must_exist() {
+    let case = Options { case: vec!["patient".into()], ..Options::default() };
+    let time = Options { time: Some("when".parse().unwrap()), ..Options::default() };
+    for (options, key) in [(case, "\"patient\""), (time, "\"when\"")] {
+        assert!(read_with(&options, LOG).unwrap_err().contains(key));
+    }
+}
+
+#[test]
+fn a_classifier_joins_its_keys() {
+    let log = LOG.replace(
+        "<global",
+        r#"<classifier name="Who does what" keys="org:resource concept:name"/><global"#,
+    );
+    let options = Options { action: text("Who does what"), ..Options::default() };
+    assert_eq!(shown_with(&options, log), "007: Ann+End & pay café; 2: Start");
+}

@@ -5,6 +5,7 @@ from typing import Self, TypeAlias, final
 import pyarrow as pa
 
 __all__ = [
+    "SAMPLE_ROWS",
     "VERSION",
     "Assigned",
     "Log",
@@ -21,6 +22,7 @@ __all__ = [
 
 _Path: TypeAlias = str | PathLike[str]
 
+SAMPLE_ROWS: int
 VERSION: str
 
 @final

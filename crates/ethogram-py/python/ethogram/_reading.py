@@ -13,8 +13,6 @@ from ethogram import _frames, _native
 from ethogram._errors import LogError, SettingError, warn
 from ethogram._old_pickles import Habits as Habits  # where those pickles look for it
 
-# The native reader judges a table's columns by this many rows.
-HEAD_ROWS = 500
 _FOR_SEQUENCES = {"ignore_case", "finished", "forget_reading", "order_only"}
 
 
@@ -22,12 +20,19 @@ class Reading(TypedDict, total=False):
     """How to read a log. An ordinary one needs none of these. Each is a command-line flag."""
 
     case: str | Sequence[str] | None
-    action: str | None
+    action: str | Sequence[str] | None
     time: str | Sequence[str] | None
+    end: str | Sequence[str] | None
     time_format: str | None
     session_gap: str | timedelta | None
     context: str | Sequence[str]
     lifecycle: Literal["complete", "all"]
+    lifecycle_column: str | None
+    where: str | Sequence[str] | Mapping[str, object]
+    split: str | None
+    count: str | None
+    no_header: bool
+    files: Literal["joined", "apart", "cases"] | None
     ignore_case: bool
     steps: str | tuple[str, str] | None
     input: Literal["table", "lines"] | None
@@ -65,16 +70,29 @@ def _names(value: Any) -> str | list[str]:
     return [str(name) for name in value] if several else str(value)
 
 
+def _conditions(where: Any) -> list[str]:
+    if isinstance(where, Mapping):
+        return [f"{column}={value}" for column, values in where.items() for value in _listed(values)]
+    return _listed(where)
+
+
+def _listed(value: Any) -> list[str]:
+    names = _names(value)
+    return [names] if isinstance(names, str) else names
+
+
 def encoded(reading: Mapping[str, Any]) -> str:
     plain = {name: value for name, value in reading.items() if value is not None}
-    for name in plain.keys() & {"ignore_case", "finished", "forget_reading"}:
+    for name in plain.keys() & {"ignore_case", "finished", "forget_reading", "no_header"}:
         plain[name] = bool(plain[name])
-    for name in plain.keys() & {"case", "time", "steps", "context", "describe"}:
+    for name in plain.keys() & {"case", "action", "time", "end", "steps", "context", "describe"}:
         plain[name] = _names(plain[name])
     if isinstance(plain.get("open"), bool):
         raise SettingError("open takes the name of a column; to say that no case is open, give finished=True")
-    for name in plain.keys() & {"action", "open", "as_of"}:
+    for name in plain.keys() & {"open", "as_of", "count", "lifecycle_column"}:
         plain[name] = str(plain[name])
+    if "where" in plain:
+        plain["where"] = _conditions(plain["where"])
     if isinstance(gap := plain.get("session_gap", ""), timedelta):
         plain["session_gap"] = f"{gap.total_seconds():f}s"
     elif not isinstance(gap, str):
@@ -115,12 +133,19 @@ def _events(sequences: Any) -> list[tuple[str, Any]]:
     try:
         column = sequences.to_arrow() if _frames.frames_of(sequences) == "polars" else sequences
         if not isinstance(column, pa.Array | pa.ChunkedArray):
-            column = pa.array(list(column), from_pandas=True)
+            column = pa.array([_plain(sequence) for sequence in column], from_pandas=True)
         if pa.types.is_null(column.type):
             column = column.cast(pa.list_(pa.string()))
         return [("case", pc.list_parent_indices(column)), ("action", pc.list_flatten(column))]
     except pa.ArrowException as error:
         raise LogError("each sequence must be a list of actions, all text or all numbers") from error
+
+
+def _plain(sequence: Any) -> Any:
+    """Arrow takes no pandas, polars or Arrow column for a list."""
+    if not _frames.frames_of(sequence):
+        return sequence
+    return _frames.as_arrow(sequence).to_pylist()
 
 
 def _table(
@@ -131,7 +156,7 @@ def _table(
 ) -> Log:
     """Only the columns that are read are converted, since Python objects are slow."""
     names, options = [name for name, _ in columns], encoded(reading)
-    heads = [_frames.as_arrow(_frames.head(column, HEAD_ROWS)) for _, column in columns]
+    heads = [_frames.as_arrow(_frames.head(column, _native.SAMPLE_ROWS)) for _, column in columns]
     found = columns_in(pa.table(heads, names=names), options, population)
     case = found["case"][0] if len(found["case"]) == 1 else None
     ids = None if case is None else _frames.CaseIds(columns[case][1])
@@ -139,7 +164,7 @@ def _table(
         ids.array if ids and place == case else _frames.as_arrow(columns[place][1]) for place in found["used"]
     ]
     table = pa.table(arrays, names=[names[place] for place in found["used"]])
-    renamed = found["reading"].keys() & {"session_gap", "steps"}
+    renamed = found["reading"].keys() & {"session_gap", "files"} or found["action"] is None
     return Log(_native.read_table(table, options, population, threads), None if renamed else ids)
 
 

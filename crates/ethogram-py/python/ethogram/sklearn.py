@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+from sklearn import get_config
 from sklearn.base import BaseEstimator, ClusterMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
@@ -31,6 +32,15 @@ class _OnLogs(BaseEstimator):
     def _options(self) -> Any:
         named = _reading.checked({"case": self.case, "action": self.action, "time": self.time})
         return {**_reading.checked(self.reading or {}), **named}
+
+    def _by_case(self, X: Any, features: NDArray[np.float64]) -> Any:
+        """``set_output`` would give the cases the index of a table of events, unless they have their own."""
+        wanted = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        if wanted != "pandas" or _reading.holds_sequences(_samples(X)):
+            return features
+        import pandas
+
+        return pandas.DataFrame(features)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -108,9 +118,9 @@ class BehaviorTypes(ClusterMixin, TransformerMixin, _OnLogs):
         """Each case's chance of every type, with a column for each of ``population_.types``."""
         return np.column_stack([np.asarray(column) for column in self._assign(X).chances(None).columns[1:]])
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Any:
         """The same chances, as features for a later step of a pipeline."""
-        return self.predict_proba(X)
+        return self._by_case(X, self.predict_proba(X))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)
@@ -158,10 +168,10 @@ class MagicVectors(TransformerMixin, _OnLogs):
         self._average, self.actions_ = self._read(X).average(None)
         return self
 
-    def transform(self, X: Any) -> NDArray[np.float64]:
+    def transform(self, X: Any) -> Any:
         check_is_fitted(self)
         cells = self._read(X).vectors(self._average, None)["cell"]
-        return np.array(cells).reshape(-1, len(self.actions_) + 1)
+        return self._by_case(X, np.array(cells).reshape(-1, len(self.actions_) + 1))
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[np.object_]:
         check_is_fitted(self)

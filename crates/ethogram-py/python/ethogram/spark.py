@@ -12,7 +12,7 @@ from typing import Any, Unpack
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import DateType, NumericType, TimestampType
+from pyspark.sql.types import CalendarIntervalType, DateType, NumericType, TimestampType, YearMonthIntervalType
 
 from ethogram import _native, _population, _reading
 from ethogram._errors import EmptyLogError, SettingError, warn, whole
@@ -22,6 +22,8 @@ from ethogram._reading import Reading
 __all__ = ["assign", "fit"]
 
 _ROW, _KEY = "_ethogram_row", "_ethogram_key"
+# Spark's own default, for platforms on which spark.sql.shuffle.partitions is "auto".
+_PARTITIONS = 200
 # Spark must know the columns of the native assignments before it computes any.
 _ASSIGNMENTS = {
     "case": "string",
@@ -114,16 +116,26 @@ class _Events:
     ) -> None:
         if not isinstance(frame, DataFrame):
             raise TypeError(f"ethogram.spark takes a Spark DataFrame, not {type(frame).__module__}'s")
-        head = frame.limit(_reading.HEAD_ROWS).toArrow()
+        names = frame.columns
+
+        def column(place: int) -> Column:
+            return F.col("`" + names[place].replace("`", "``") + "`")
+
+        # Spark cannot hand intervals of months to Arrow, even those that are not read.
+        for place, field in enumerate(frame.schema):
+            if isinstance(field.dataType, CalendarIntervalType | YearMonthIntervalType):
+                frame = frame.withColumn(field.name, column(place).cast("string"))
+        head = frame.limit(_native.SAMPLE_ROWS).toArrow()
         found = _reading.columns_in(head, _reading.encoded(reading), population)
         if found["action"] is None:
-            raise SettingError("on Spark, use unpivot() in place of steps")
+            raise SettingError("on Spark, give each event a row: use unpivot() for steps, explode() for paths")
+        if not found["case"]:
+            raise SettingError("on Spark, the case must be a column of its own; select() it, and give case=")
         self.model = None if population is None else population.to_json()
         self.reading, self.needs_survey = found["reading"], found["needs_survey"]
         # Settled once, so that no partition decides otherwise.
         self.options = {**reading, "time": "none", **self.reading, "forget_reading": True}
 
-        names = frame.columns
         case_type = frame.schema[found["case"][0]].dataType
         numbered = (
             len(found["case"]) == 1
@@ -131,9 +143,6 @@ class _Events:
             and "session_gap" not in self.reading
         )
         self.case_type = case_type if numbered else None
-
-        def column(place: int) -> Column:
-            return F.col("`" + names[place].replace("`", "``") + "`")
 
         # Ids that the reader takes for one must meet in one partition.
         trimmed = F.lit(_native.trimmed())
@@ -185,12 +194,9 @@ class _Events:
             return work(_native.read_table(stream, options, model, 1), model)
 
         # A stated count keeps Spark from joining partitions by their compressed size.
-        conf = self.rows.sparkSession.conf
-        count = (
-            int(conf.get("spark.sql.shuffle.partitions") or 200)
-            if partitions is None
-            else whole("partitions", partitions, 1)
-        )
+        stated = self.rows.sparkSession.conf.get("spark.sql.shuffle.partitions") or ""
+        default = int(stated) if stated.isdigit() else _PARTITIONS
+        count = default if partitions is None else whole("partitions", partitions, 1)
         return self._each_partition(
             self.in_cases.repartition(count, _KEY).sortWithinPartitions(_ROW), read, columns
         )

@@ -61,7 +61,7 @@ fn flag(setting: Setting, value: &Value) -> String {
     let name = setting.name().replace('_', "-");
     match value {
         Value::Any(placeholder) => format!("--{name} {placeholder}"),
-        Value::Text(text) if text.contains(' ') => format!("--{name} {text:?}"),
+        Value::Text(text) if text.contains([' ', '(', '$', '>']) => format!("--{name} {text:?}"),
         Value::Text(text) => format!("--{name} {text}"),
         Value::Number(number) => format!("--{name} {number}"),
         Value::On => format!("--{name}"),

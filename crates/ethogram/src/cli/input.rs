@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use ethogram::log::{Format, Lifecycle, Log, Open, Options, Order, Reader, SessionGap, Steps};
+use ethogram::log::{
+    Files, Filter, Format, Lifecycle, Log, Open, Options, Order, Reader, SessionGap, Steps,
+};
 
 use crate::advice;
 use crate::terminal::{counted, note, with_progress};
@@ -12,7 +14,7 @@ use crate::terminal::{counted, note, with_progress};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Reading the log (an ordinary one needs none of these)")]
 pub(crate) struct Input<More: Flags = ForModel> {
-    /// The log, or - for standard input. Several files are read as one log
+    /// The log, or - for standard input. Several files, or a folder, are read as one log
     #[arg(value_name = "LOG", required = true, help_heading = None)]
     pub(crate) logs: Vec<PathBuf>,
     /// table (with a header) or lines (one sequence each), where a file could be either
@@ -21,18 +23,36 @@ pub(crate) struct Input<More: Flags = ForModel> {
     /// The column of case ids, or several joined by commas
     #[arg(long, value_name = "COLUMN", value_delimiter = ',', action = clap::ArgAction::Set)]
     case: Vec<String>,
-    /// The column of actions
+    /// The column of actions, or several joined by commas; in XES, also a classifier
     #[arg(long, value_name = "COLUMN")]
     action: Option<String>,
-    /// The column of times, or "none" to keep the file's order
+    /// The column of times and any that break ties, joined by commas; "none" keeps the file's order
     #[arg(long, value_name = "COLUMN")]
     time: Option<Order>,
+    /// The column of the events' ends, or "none"
+    #[arg(long, value_name = "COLUMN")]
+    end: Option<String>,
     /// The spelling of times, as in "%d/%m/%Y %H:%M"
     #[arg(long, value_name = "STRFTIME")]
     time_format: Option<String>,
     /// The columns of a wide table, which has one case a row
     #[arg(long, value_name = "FIRST:LAST", conflicts_with_all = ["action", "time", "time_format"])]
     steps: Option<Steps>,
+    /// What parts the actions where one cell or line holds a whole case, or "none"
+    #[arg(long, value_name = "TEXT", conflicts_with = "steps", allow_hyphen_values = true)]
+    split: Option<String>,
+    /// The column that says how many cases took such a path, or "none"
+    #[arg(long, value_name = "COLUMN", conflicts_with = "steps")]
+    count: Option<String>,
+    /// Keeps only the rows with this value, or with != the others. It can be repeated
+    #[arg(long = "where", value_name = "COLUMN=VALUE")]
+    filters: Vec<Filter>,
+    /// Says that the table has no header. Its columns are then named by number from 1
+    #[arg(long)]
+    no_header: bool,
+    /// joined (an id in several files is one case), apart (each file has its own ids) or cases (each file is one)
+    #[arg(long, value_name = "HOW")]
+    files: Option<Files>,
     /// The sheet of a workbook, where several hold a log
     #[arg(long, value_name = "NAME")]
     sheet: Option<String>,
@@ -42,9 +62,12 @@ pub(crate) struct Input<More: Flags = ForModel> {
     /// Cuts a case into sessions at every longer pause, as in 30m; "none" keeps it whole
     #[arg(long, value_name = "DURATION")]
     session_gap: Option<SessionGap>,
-    /// complete (of an action that has "complete" events, only those count) or all [default: complete]
+    /// complete (an action's start and stop are one event) or all (each row is one) [default: complete]
     #[arg(long, value_name = "STAGES")]
     lifecycle: Option<Lifecycle>,
+    /// The column that says whether a row starts or stops its action
+    #[arg(long, value_name = "COLUMN")]
+    lifecycle_column: Option<String>,
     /// Columns of outside inputs, on which decisions may depend
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     context: Vec<String>,
@@ -121,7 +144,14 @@ impl<More: Flags> Input<More> {
             time: self.time.clone(),
             time_format: self.time_format.clone(),
             steps: self.steps.clone(),
+            end: self.end.clone(),
+            split: self.split.clone(),
+            count: self.count.clone(),
+            filters: self.filters.clone(),
+            lifecycle_column: self.lifecycle_column.clone(),
             sheet: self.sheet.clone(),
+            no_header: self.no_header,
+            files: self.files,
             skip_lines: self.skip_lines,
             session_gap: self.session_gap,
             lifecycle: self.lifecycle,

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use ethogram::Observations;
-use ethogram::log::{Log, Summary};
+use ethogram::log::{Candidate, Log, Summary};
 use serde::Serialize;
 
 use crate::input::{ForCounts, Input};
@@ -93,7 +93,7 @@ impl<'a> Inspection<'a> {
     fn print(&self, out: &mut dyn Write, observations: &Observations) -> io::Result<()> {
         const SHOWN: usize = 15;
         let mut line = |label: &str, text: &str| writeln!(out, "{label:11}{}", printable(text));
-        for file in &self.summary.files {
+        for file in self.summary.files.iter().take(SHOWN) {
             let separator =
                 file.separator.map_or(String::new(), |mark| format!(", separated by {mark:?}"));
             line(
@@ -110,6 +110,24 @@ impl<'a> Inspection<'a> {
             line("  case", &file.case)?;
             line("  action", &file.action)?;
             line("  order", &file.order)?;
+            for (label, text) in [("  duration", &file.duration), ("  where", &file.filter)] {
+                text.as_ref().map_or(Ok(()), |text| line(label, text))?;
+            }
+            // A column that had no rival needs no defense.
+            let contested =
+                |role| file.candidates.iter().filter(|other| other.role == role).count() > 1;
+            let weighed =
+                file.candidates.iter().filter(|column| !column.taken || contested(column.role));
+            for (place, Candidate { role, column, taken, reason, .. }) in weighed.enumerate() {
+                let verdict = if *taken { "is used for" } else { "is not" };
+                line(
+                    if place == 0 { "  why" } else { "" },
+                    &format!("{column:?} {verdict} the {role}: {reason}"),
+                )?;
+            }
+        }
+        if self.summary.files.len() > SHOWN {
+            line("", &format!("and {}", counted(self.summary.files.len() - SHOWN, "more file")))?;
         }
         let counts = [
             (self.events, "event"),
