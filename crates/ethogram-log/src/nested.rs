@@ -202,12 +202,19 @@ impl<'a> Record<'a> {
 
     /// The node under a key, unless it is to be passed over. `place` is the key's position, at which
     /// it mostly stands in every record.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn child(&mut self, node: usize, key: &[u8], place: usize) -> Option<usize> {
+        let Node { keys, children, .. } = &self.paths.nodes[node];
+        match children.get(place).filter(|_| keys.bytes(place as u32) == key) {
+            Some(&child) => (!self.paths.nodes[child].unread).then_some(child),
+            None => self.child_elsewhere(node, key),
+        }
+    }
+
+    fn child_elsewhere(&mut self, node: usize, key: &[u8]) -> Option<usize> {
         let Node { keys, children, level, .. } = &self.paths.nodes[node];
-        let expected = place < children.len() && keys.bytes(place as u32) == key;
-        if let Some(found) = expected.then_some(place).or_else(|| Some(keys.find(key)? as usize)) {
-            return Some(children[found]).filter(|&child| !self.paths.nodes[child].unread);
+        if let Some(found) = keys.find(key) {
+            return Some(children[found as usize]).filter(|&child| !self.paths.nodes[child].unread);
         }
         let has_room = *level < DEEPEST && self.paths.nodes.len() < MOST_NESTED_COLUMNS;
         match &mut self.paths {
@@ -260,7 +267,7 @@ impl<'a> Record<'a> {
     }
 
     /// Takes a value, which is empty for null.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn value(&mut self, node: usize, text: &[u8]) {
         if let Cow::Owned(paths) = &mut self.paths
             && paths.nodes[node].column.is_none()

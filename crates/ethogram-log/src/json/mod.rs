@@ -25,7 +25,7 @@ pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummar
     let walk = |place: usize, record: &mut Record| {
         let Some(&(line, text)) = sample.get(place) else { return Ok(None) };
         // A later fault is reported when its line is read, since one before it may come first.
-        match walk::record(text, line, record) {
+        match walk::record(text, line, true, record) {
             Err(error) if place == 0 => Err(error),
             _ => Ok(Some(line)),
         }
@@ -61,9 +61,10 @@ pub(crate) fn is_mostly_json(head: &[u8]) -> bool {
 
 fn parse(chunk: &Chunk, style: Style, paths: &Paths, layout: &Layout) -> Result<Batch, Error> {
     let (mut rows, mut record) = (Rows::new(layout), Record::new(paths));
+    let escapes = memchr::memchr(b'\\', &chunk.bytes).is_some();
     for (line, text) in style.records(&walk::mended(&chunk.bytes), chunk.line) {
         if !text.is_empty() {
-            walk::record(text, line, &mut record)?;
+            walk::record(text, line, escapes, &mut record)?;
         }
         record.push_to(&mut rows, line)?;
     }

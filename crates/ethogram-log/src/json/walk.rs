@@ -10,8 +10,14 @@ use crate::{Cause, Error};
 /// Lists in lists add no key to a path, so they need a limit of their own.
 const DEEPEST: usize = 32;
 
-pub(super) fn record(text: &[u8], line: u64, record: &mut Record) -> Result<(), Error> {
-    let mut walk = Walk { json: Jiter::new(text).with_allow_inf_nan(), text, record };
+/// Without `escapes`, the text is known to have no backslash.
+pub(super) fn record(
+    text: &[u8],
+    line: u64,
+    escapes: bool,
+    record: &mut Record,
+) -> Result<(), Error> {
+    let mut walk = Walk { json: Jiter::new(text).with_allow_inf_nan(), text, escapes, record };
     let malformed = |cause: &dyn std::fmt::Display| {
         Cause::Malformed(format!("each record must be one whole JSON object or list: {cause}"))
             .at(line)
@@ -30,6 +36,7 @@ pub(super) fn record(text: &[u8], line: u64, record: &mut Record) -> Result<(), 
 struct Walk<'w, 't, 'p> {
     json: Jiter<'t>,
     text: &'t [u8],
+    escapes: bool,
     record: &'w mut Record<'p>,
 }
 
@@ -42,6 +49,7 @@ enum Within {
 }
 
 impl Walk<'_, '_, '_> {
+    #[inline(always)]
     fn value(
         &mut self,
         peek: Peek,
@@ -60,7 +68,7 @@ impl Walk<'_, '_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self, peek: Peek, node: usize) -> Result<(), JiterError> {
         if peek == Peek::String {
             self.record.value(node, self.json.known_str()?.as_bytes().trim_ascii());
@@ -80,7 +88,9 @@ impl Walk<'_, '_, '_> {
         while let Some(raw) = key {
             let child = match within {
                 Within::Pair => Some(node),
-                _ if raw.contains(&b'\\') => self.record.child(node, &unescaped(raw), place),
+                _ if self.escapes && raw.contains(&b'\\') => {
+                    self.record.child(node, &unescaped(raw), place)
+                }
                 _ => self.record.child(node, raw, place),
             };
             let peek = self.json.peek()?;

@@ -212,7 +212,7 @@ impl<'a> Rows<'a> {
     }
 
     /// Adds what a row says of its last so many events, and of their case.
-    #[inline]
+    #[inline(always)]
     fn push_values<'r>(
         &mut self,
         case: u32,
@@ -272,7 +272,7 @@ fn check_new_case<'r>(
 }
 
 /// The parts of an id are joined by `/`. One within a part is written `\/`, so that no two cases merge.
-#[inline]
+#[inline(always)]
 fn case_id<'r: 'j, 'j>(
     cases: &Cases,
     cell: &impl Fn(usize) -> &'r [u8],
@@ -281,6 +281,14 @@ fn case_id<'r: 'j, 'j>(
     if let ([only], None) = (&cases.columns[..], &cases.prefix) {
         return cell(*only);
     }
+    joined_id(cases, cell, joined)
+}
+
+fn joined_id<'r, 'j>(
+    cases: &Cases,
+    cell: &impl Fn(usize) -> &'r [u8],
+    joined: &'j mut Vec<u8>,
+) -> &'j [u8] {
     joined.clear();
     let mut filled = 0;
     let prefix = cases.prefix.iter().map(|(_, id)| &id[..]);

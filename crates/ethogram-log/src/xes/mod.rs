@@ -1,16 +1,18 @@
 //! XES, the XML format of process mining (IEEE 1849).
 
-mod input;
+mod framing;
 mod keys;
 mod traces;
+
+use std::sync::Mutex;
 
 use encoding_rs::Encoding;
 use quick_xml::events::Event;
 
-use input::Input;
-use traces::Traces;
+use framing::BetweenTraces;
+use traces::{Seen, Traces};
 
-use crate::chunks::Chunks;
+use crate::chunks::{Chunk, Chunks, line_breaks};
 use crate::events::Plan;
 use crate::time::{Meaning, Spelling};
 use crate::{Cause, Error, FileSummary, Reader};
@@ -43,34 +45,42 @@ pub(crate) fn read(mut chunks: Chunks, reader: &mut Reader) -> Result<FileSummar
         dated: spelling.has_dates(),
         markers: false,
     })?;
-    let mut xml = quick_xml::Reader::from_reader(Input::new(chunks));
-    let mut traces = Traces::new(&reading, spelling, reader.options)?;
-    let mut buffer = Vec::new();
+    let options = reader.options;
+    let seen = Mutex::new(Seen::default());
+    let parts = chunks.framed(&BetweenTraces).enumerate().map(|(place, chunk)| Ok((place, chunk?)));
+    reader.parse_all(parts, |(place, chunk)| {
+        let mut traces = Traces::new(&reading, spelling.clone(), *place > 0, options)?;
+        let last_line = parse(chunk, &mut traces)?;
+        let mut seen = seen.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        Ok(traces.finish(*place, last_line, &mut seen))
+    })?;
+    let seen = seen.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
+    Traces::new(&reading, spelling, false, options)?.summary(&seen, &reading, options)
+}
+
+/// Returns the chunk's last line.
+fn parse(chunk: &Chunk, traces: &mut Traces) -> Result<u64, Error> {
+    let mut xml = quick_xml::Reader::from_reader(&chunk.bytes[..]);
+    // The log was opened in the first chunk.
+    xml.config_mut().allow_unmatched_ends = true;
+    let (mut counted, mut lines) = (0, chunk.line);
     loop {
-        buffer.clear();
-        xml.get_mut().begin_item();
-        let (element, closes) = match xml.read_event_into(&mut buffer) {
-            Ok(Event::Start(element)) => (Some(element), false),
-            Ok(Event::Empty(element)) => (Some(element), true),
-            Ok(Event::End(_)) => (None, true),
-            Ok(Event::Eof) => break,
-            Ok(_) => continue,
-            Err(error) => return Err(xml.get_mut().fault(&error)),
+        let event = xml.read_event();
+        let mut line = || {
+            let position = (xml.buffer_position() as usize).clamp(counted, chunk.bytes.len());
+            lines += line_breaks(&chunk.bytes[std::mem::replace(&mut counted, position)..position]);
+            lines
         };
-        if let Some(element) = element {
-            let line = || xml.get_mut().line();
-            traces.open(&element, line).map_err(|cause| cause.at(xml.get_mut().line()))?;
+        match event {
+            Ok(Event::Start(element)) => traces.open(&element, &mut line),
+            Ok(Event::Empty(element)) => {
+                traces.open(&element, &mut line).and_then(|()| traces.close(None))
+            }
+            Ok(Event::End(element)) => traces.close(Some(&element)),
+            Ok(Event::Eof) => return Ok(line()),
+            Ok(_) => Ok(()),
+            Err(error) => Err(Cause::Malformed(format!("the XML is cut off or damaged: {error}"))),
         }
-        if closes && let Some(batch) = traces.close() {
-            reader.progress.report("reading")?;
-            reader.events.append(batch)?;
-        }
+        .map_err(|cause| cause.at(line()))?;
     }
-    if traces.is_open() {
-        let cause = "the file ends before its elements are closed, so it is cut off; export or copy it again";
-        return Err(Cause::Malformed(cause.into()).at(xml.get_mut().line()));
-    }
-    let (batch, summary) = traces.finish(&reading, reader.options)?;
-    reader.events.append(batch)?;
-    Ok(summary)
 }

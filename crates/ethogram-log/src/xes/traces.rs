@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use quick_xml::XmlVersion;
-use quick_xml::events::BytesStart;
+use quick_xml::events::{BytesEnd, BytesStart};
 
 use super::keys::{self, trace_key};
 use crate::error::quoted;
@@ -13,7 +13,18 @@ use crate::{
     Reason, Role, open,
 };
 
-/// Turns the elements of an XES file into batches of events.
+/// What the parts of a file have shown.
+#[derive(Default)]
+pub(super) struct Seen {
+    /// The first few keys of the file, for messages.
+    keys: BTreeSet<String>,
+    /// The wanted keys that occur, of events and of traces.
+    wanted: [BTreeSet<String>; 2],
+    /// The place of the last part, and its last line if it leaves an element open.
+    last: (usize, Option<u64>),
+}
+
+/// Turns the elements in a part of an XES file into a batch of events.
 pub(super) struct Traces<'a> {
     open: Vec<Element>,
     event: Attributes<'a>,
@@ -28,8 +39,9 @@ pub(super) struct Traces<'a> {
     /// The open trace's case and first row, once it has an event.
     case: Option<(u32, usize)>,
     batch: Batch,
-    /// The first few keys of the file, for messages.
     keys: BTreeSet<String>,
+    /// Whether the part begins after the log's opening tag.
+    resumed: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -78,8 +90,8 @@ impl<'a> Attributes<'a> {
         })
     }
 
-    fn has(&self, key: &str) -> bool {
-        self.keys.iter().zip(&self.seen).any(|(&known, &seen)| seen && known == key)
+    fn seen(&self) -> impl Iterator<Item = String> {
+        self.keys.iter().zip(&self.seen).filter(|(_, seen)| **seen).map(|(&key, _)| key.to_owned())
     }
 
     fn value(&self, slot: usize) -> &[u8] {
@@ -88,11 +100,10 @@ impl<'a> Attributes<'a> {
 }
 
 impl<'a> Traces<'a> {
-    const BATCH_EVENTS: usize = 1 << 16;
-
     pub(super) fn new(
         reading: &'a Reading,
         spelling: Spelling,
+        resumed: bool,
         options: &'a Options,
     ) -> Result<Self, Error> {
         let (mut event, mut trace) = (Attributes::default(), Attributes::default());
@@ -129,7 +140,8 @@ impl<'a> Traces<'a> {
             Ok(reading.filters.iter().take_while(|filter| filter.column != key).count())
         };
         Ok(Self {
-            open: Vec::new(),
+            open: resumed.then_some(Element::Log).into_iter().collect(),
+            resumed,
             event,
             trace,
             filters: Filters::new(&reading.filters, first_with)?,
@@ -141,10 +153,6 @@ impl<'a> Traces<'a> {
             case: None,
             keys: BTreeSet::new(),
         })
-    }
-
-    pub(super) fn is_open(&self) -> bool {
-        !self.open.is_empty()
     }
 
     #[inline]
@@ -204,7 +212,7 @@ impl<'a> Traces<'a> {
         } else {
             key.value
         };
-        if self.batch.len() < 50 && self.keys.len() < 50 {
+        if !self.resumed && self.batch.len() < 50 && self.keys.len() < 50 {
             self.keys.insert(key.to_string());
         }
         let wanted = if of_event { &mut self.event } else { &mut self.trace };
@@ -233,15 +241,19 @@ impl<'a> Traces<'a> {
         Ok(())
     }
 
-    /// Closes the innermost element, and hands over the batch if that is full.
+    /// Closes the innermost element. The parser has checked that the `tag` of any but the log matches.
     #[inline]
-    pub(super) fn close(&mut self) -> Option<Batch> {
-        match self.open.pop()? {
-            Element::Event { line } => self.close_event(line),
-            Element::Trace { line } => return self.close_trace(line),
-            Element::Log | Element::Other => {}
+    pub(super) fn close(&mut self, tag: Option<&BytesEnd>) -> Result<(), Cause> {
+        match (self.open.pop(), tag) {
+            (Some(Element::Event { line }), _) => self.close_event(line),
+            (Some(Element::Trace { line }), _) => self.close_trace(line),
+            (Some(Element::Log), Some(tag)) if tag.local_name().as_ref() == "log" => {}
+            (Some(Element::Other), _) | (_, None) => {}
+            (_, Some(_)) => {
+                return Err(Cause::Malformed("the XML is damaged: this tag closes nothing".into()));
+            }
         }
-        None
+        Ok(())
     }
 
     fn close_event(&mut self, line: u64) {
@@ -278,11 +290,10 @@ impl<'a> Traces<'a> {
         }
     }
 
-    fn close_trace(&mut self, line: u64) -> Option<Batch> {
+    fn close_trace(&mut self, line: u64) {
         let Self { trace, batch, slots, .. } = self;
         let Some((_, first)) = self.case.take() else {
-            batch.leave_out(Reason::EmptyCase, line);
-            return None;
+            return batch.leave_out(Reason::EmptyCase, line);
         };
         batch.name_case(
             &slots.case.iter().map(|&slot| trace.value(slot)).collect::<Vec<_>>().join(&b'/'),
@@ -294,17 +305,29 @@ impl<'a> Traces<'a> {
         for (extra, slot) in batch.extras.iter_mut().zip(&slots.extras) {
             extra.fill(first, trace.value(slot.trace));
         }
-        (batch.len() >= Self::BATCH_EVENTS)
-            .then(|| std::mem::replace(batch, Batch::with_extras(batch.extras.len())))
     }
 
-    /// The last batch. Fails if a key that is needed never occurred.
-    pub(super) fn finish(
-        self,
+    /// The events of the part at this place in the file.
+    pub(super) fn finish(self, place: usize, last_line: u64, seen: &mut Seen) -> Batch {
+        seen.keys.extend(self.keys);
+        seen.wanted[0].extend(self.event.seen());
+        seen.wanted[1].extend(self.trace.seen());
+        seen.last = seen.last.max((place, (!self.open.is_empty()).then_some(last_line)));
+        self.batch
+    }
+
+    /// Fails if the file is cut off, or a key that is needed never occurred.
+    pub(super) fn summary(
+        &self,
+        seen: &Seen,
         reading: &Reading,
         options: &Options,
-    ) -> Result<(Batch, FileSummary), Error> {
-        let Self { event, trace, slots, .. } = &self;
+    ) -> Result<FileSummary, Error> {
+        if let (_, Some(line)) = seen.last {
+            let cause = "the file ends before its elements are closed, so it is cut off; export or copy it again";
+            return Err(Cause::Malformed(cause.into()).at(line));
+        }
+        let (Self { event, slots, .. }, [in_events, in_traces]) = (self, &seen.wanted);
         let given_time = reading.time.first().filter(|_| options.time.is_some());
         let given_end = options.end.as_ref().filter(|_| slots.times[1].is_some());
         let of_events = [
@@ -320,41 +343,41 @@ impl<'a> Traces<'a> {
         let others = others.map(String::as_str).chain(options.open_column());
         let missing = (actions
             .chain(of_events)
-            .filter(|(key, _)| !event.has(key))
+            .filter(|&(key, _)| !in_events.contains(key))
             .map(|(key, role)| (key, Some(role))))
         .chain(
             options
                 .case
                 .iter()
-                .filter(|key| !trace.has(trace_key(key)))
+                .filter(|key| !in_traces.contains(trace_key(key)))
                 .map(|key| (key.as_str(), Some(Role::Case))),
         )
         .chain(
             others
-                .filter(|key| !event.has(key) && !trace.has(trace_key(key)))
+                .filter(|&key| !in_events.contains(key) && !in_traces.contains(trace_key(key)))
                 .map(|key| (key, None)),
         )
         .next();
-        if let Some((key, role)) = missing.filter(|_| !self.keys.is_empty()) {
+        if let Some((key, role)) = missing.filter(|_| !seen.keys.is_empty()) {
             return Err(Cause::NoKey {
                 key: key.into(),
                 role,
-                keys: self.keys.iter().cloned().collect(),
+                keys: seen.keys.iter().cloned().collect(),
             }
             .into());
         }
         let action: Vec<_> =
             slots.action.iter().map(|&slot| format!("{:?}", event.keys[slot])).collect();
         let mut reading = reading.clone();
-        reading.time.retain(|key| event.has(key));
+        reading.time.retain(|key| in_events.contains(key));
         let summary = FileSummary {
-            columns: self.keys.iter().cloned().collect(),
+            columns: seen.keys.iter().cloned().collect(),
             case: "each trace".into(),
             action: action.join(" with "),
             duration: slots.times[1].map(|slot| format!("to {:?}", event.keys[slot])),
             open: reading.open.as_ref().map(|key| format!("{key:?}")),
             ..FileSummary::new(Format::Xes, reading)
         };
-        Ok((self.batch, summary))
+        Ok(summary)
     }
 }

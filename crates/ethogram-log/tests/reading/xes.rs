@@ -83,3 +83,15 @@ fn a_classifier_joins_its_keys() {
     let options = Options { action: text("Who does what"), ..Options::default() };
     assert_eq!(shown_with(&options, log), "007: Ann+End & pay café; 2: Start");
 }
+
+#[test]
+fn a_long_file_is_cut_only_between_traces() {
+    let trace = format!(
+        "<x:trace><!-- </x:trace>{}--><x:event><string key=\"concept:name\" value=\"a\"/></x:event></x:trace>\n",
+        " ".repeat(999)
+    );
+    let log = format!("<x:log>\n{}</x:log>", trace.repeat(3000));
+    assert_eq!(read_with(&Options::default(), &log).unwrap().observations.case_count(), 3000);
+    refused(log.replace("</x:log>", ""), &["line 3002", "cut off"]);
+    refused(log.replace("</x:log>", "</event>"), &["line 3002", "closes nothing"]);
+}
