@@ -175,6 +175,19 @@ pub enum Cause {
         /// The column of whole days that orders the events so far.
         day: Option<String>,
     },
+    /// A time starts again in each part of a case.
+    #[error("{time:?} starts again wherever {part:?} changes within a case")]
+    TimeRestarts {
+        /// The column of times.
+        time: String,
+        /// The column that tells the parts apart.
+        part: String,
+    },
+    /// A column is only in the names of folders, as Spark and Hive partition a table.
+    #[error(
+        "the column {0:?} is only in the names of the folders; export the log without partitioning by it"
+    )]
+    InFolderNames(String),
     /// An event has no time.
     #[error("the time is missing")]
     MissingTime,
@@ -383,6 +396,11 @@ impl Cause {
             Self::MayOrder { column, day: Some(day) } => vec![
                 by("use it within each day").with(Setting::Time, text(&format!("{day},{column}"))),
                 by("do without it").with(Setting::Time, text(day)),
+            ],
+            Self::TimeRestarts { time, part } => vec![
+                by("put the parts in order").with(Setting::Time, text(&format!("{part},{time}"))),
+                by("make each a case").with(Setting::Case, text(&format!("CASE,{part}"))),
+                by("mix them").with(Setting::Time, text(time)),
             ],
             Self::MissingTime => vec![by("fill it in"), file_order()],
             Self::NotADate(_) => vec![by("correct it"), format(), file_order()],

@@ -103,6 +103,13 @@ impl<'a> Reader<'a> {
 
     /// Announces the next file's table. The first one settles how the others are read.
     pub(crate) fn expect(&mut self, layout: &Layout) -> Result<(), Error> {
+        let file = self.events.file_names.last().map(std::path::Path::new);
+        let folders = file.into_iter().flat_map(|file| file.ancestors().skip(1));
+        let mut keys =
+            folders.filter_map(|folder| Some(folder.file_name()?.to_str()?.split_once('=')?.0));
+        if let Some(key) = keys.find(|key| layout.lacks(key)) {
+            return Err(Cause::InFolderNames(key.into()).into());
+        }
         if self.settled.is_none() {
             self.settled = Some(Settled::by(layout));
             self.events.unproven_case = layout.unproven_case();

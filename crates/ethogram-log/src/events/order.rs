@@ -1,5 +1,6 @@
 //! Orders each case's events by time, and refuses times that leave the order in doubt.
 
+use std::cmp::Ordering;
 use std::time::Duration;
 
 use ethogram_graph::Texts;
@@ -58,11 +59,16 @@ impl Events {
             [0, 2].map(|kind| steps.iter().map(|steps| steps[kind]).sum::<usize>());
         let is_backward =
             |falls: usize, rises: usize| falls > 1 && falls >= FALLS_FOR_A_RISE * rises;
+        // Where no case shows a direction, the rows of all cases do.
+        let between_cases = || {
+            let steps =
+                |step| times.windows(2).filter(|pair| pair[1].cmp(&pair[0]) == step).count();
+            is_backward(steps(Ordering::Less), steps(Ordering::Greater))
+        };
+        let all_backward = is_backward(all_falls, all_rises) || (all_rises == 0 && between_cases());
         let mut backward = Vec::new();
         for (summary, [falls, ties, rises]) in self.summary.files.iter_mut().zip(steps) {
-            backward.push(
-                is_backward(falls, rises) || (rises == 0 && is_backward(all_falls, all_rises)),
-            );
+            backward.push(is_backward(falls, rises) || (rises == 0 && all_backward));
             if backward.ends_with(&[true]) {
                 summary.order += ", newest first";
             } else if (falls, rises) == (1, 0) && ties > 0 && self.ties.is_empty() {

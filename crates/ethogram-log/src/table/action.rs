@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::choice::Score;
 use super::header::{Header, parted};
+use super::names::Name;
 use super::sample::Sample;
 use super::{Top, path};
 use crate::events::Stage;
@@ -74,6 +75,9 @@ fn score(sample: &Sample, column: usize, in_list: bool) -> Option<Score<(bool, u
     let rank = name.action(in_list).or(unnamed_list.then_some(u8::MAX))?;
     if sample.mostly(column, time::is_date) {
         return Some(Err("it holds dates"));
+    }
+    if rank >= Name::PLAIN_ACTIONS && !unnamed_list && sample.is_mostly_empty(column) {
+        return Some(Err("it is mostly empty"));
     }
     let only_stages = sample.mostly(column, |cell| Stage::of_any(cell) != Stage::Other) && rank > 1;
     Some(Ok(((sample.is_mostly_empty(column) && !in_list) || only_stages, rank)))

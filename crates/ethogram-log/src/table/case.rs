@@ -91,8 +91,13 @@ fn add_owner(sample: &Sample, named: &[(usize, Entity, u8)], columns: &mut Vec<u
     if sample.name(session).is("observationid") {
         note("an observation can follow several subjects");
         columns.push(owner);
-    } else if numbered && (counted || !sample.determines(session, owner)) {
-        note("two of them can have sessions with one number");
+    } else if (!sample.whole && sample.distinct(owner) == 1 && !sample.is_mostly_empty(owner))
+        || (numbered && (counted || !sample.determines(session, owner)))
+        || (sample.is_grouped(owner)
+            && !sample.is_grouped(session)
+            && !sample.determines(session, owner))
+    {
+        note("two of them can have sessions with one id");
         columns.insert(0, owner);
     }
 }

@@ -8,13 +8,14 @@ use super::Top;
 use super::action::Actions;
 use super::filter::Filters;
 use super::header::Header;
+use super::names::Name;
 use super::roles::Roles;
 use super::sample::Sample;
 use super::settled::Settled;
 use super::shape::Cases;
 use super::timing::Timing;
 use crate::events::Plan;
-use crate::time::Spelling;
+use crate::time::{Meaning, Spelling};
 use crate::{Candidate, Cause, Error, FileSummary, Format, Options};
 
 /// The role of each column in a table.
@@ -61,6 +62,14 @@ impl Layout {
         }
         let candidates = sample.choices.into_candidates();
         Ok(Self { header, roles, candidates })
+    }
+
+    /// Whether a column of this name, which the table does not have, would give the case or the day.
+    pub(crate) fn lacks(&self, column: &str) -> bool {
+        let (name, Roles { cases, reading, .. }) = (Name::new(column), &self.roles);
+        let no_case = cases.columns.is_empty() && !cases.apart && reading.files.is_none();
+        let no_day = self.plan().times == Some(Meaning::Clocks);
+        (no_case && name.entity().is_some()) || (no_day && name.timely().is_some())
     }
 
     /// The name of the case's column, if it was guessed and has yet to repeat.

@@ -15,6 +15,7 @@ mod moment;
 mod names;
 mod order;
 mod path;
+mod pieced;
 mod roles;
 mod rows;
 mod sample;

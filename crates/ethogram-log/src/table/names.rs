@@ -247,6 +247,7 @@ impl Name {
     pub(super) fn is_end(&self) -> bool {
         let leaf = self.leaf.as_ref().is_some_and(|leaf| leaf.is_end());
         leaf || self.timely() == Some(Timely::End)
-            || self.words.first().is_some_and(|word| word == "offset")
+            || self.is("outtime dischtime")
+            || self.words.first().is_some_and(|word| among("end stop finish offset", word))
     }
 }

@@ -85,14 +85,14 @@ impl Events<'_> {
         let rivals = self.rivals()?;
         let any_varies = rivals.iter().any(|rival| rival.varies);
         let paired = self.cases.iter().any(|rows| rows.len() > 1);
-        let score = |rival: &Rival| -> Score<Claim> {
+        let score = |rival: &Rival| -> Score<(Claim, bool)> {
             let named = rival.claim < Claim::NamedCoarse(Timely::Step);
             if !rival.varies && paired && (any_varies || !named) {
                 Err("it never changes within a case")
             } else if rival.claim == Claim::Doubtful {
                 Err("it is not plainly a time or a step")
             } else {
-                Ok(rival.claim)
+                Ok((rival.claim, sample.name(rival.column).is_end()))
             }
         };
         let scores: Vec<_> = rivals.iter().map(|rival| (rival.column, score(rival))).collect();
@@ -156,11 +156,13 @@ impl Events<'_> {
             others.filter(|rival| rival.precision == Precision::Number)
         };
         let shown = |rival: &Rival| rival.varies || !self.sample.whole;
-        let mut named: Vec<usize> = numbers()
+        let mut steps: Vec<&Rival> = numbers()
             .filter(|rival| rival.claim == Claim::NamedCoarse(Timely::Step) && shown(rival))
-            .map(|rival| rival.column)
             .collect();
-        named.sort_by_key(|&column| self.sample.name(column).step_rank());
+        // One that goes up and down counts within one that does not.
+        let restarts = |rival: &Rival| rival.ever(Ordering::Less) && rival.ever(Ordering::Greater);
+        steps.sort_by_key(|rival| (restarts(rival), self.sample.name(rival.column).step_rank()));
+        let mut named: Vec<usize> = steps.iter().map(|rival| rival.column).collect();
         let rises = |rival: &&Rival| {
             let proven = rival.claim == Claim::Counts || time.varies;
             rival.varies && proven && !rival.ever(Ordering::Equal) && rival.agrees_with(time)

@@ -158,7 +158,8 @@ impl<'a> Rows<'a> {
         line: u64,
         cell: &impl Fn(usize) -> &'r [u8],
     ) -> Result<(), Error> {
-        let Some(last) = steps.clone().rfind(|&step| !cell(step).is_empty()) else {
+        // TraMineR pads short sequences with `%`.
+        let Some(last) = steps.clone().rfind(|&step| !matches!(cell(step), b"" | b"%")) else {
             return self.leave_out(Reason::EmptyCase, cell, line);
         };
         if steps.clone().all(|step| cell(step) == self.names[step]) {
@@ -186,7 +187,8 @@ impl<'a> Rows<'a> {
         if self.is_header(cell) {
             return self.leave_out(Reason::RepeatedHeader, cell, line);
         }
-        let actions: Vec<&[u8]> = path::pieces(cell(column), separator).collect();
+        let actions: Vec<&[u8]> =
+            path::pieces(cell(column), separator).take(MAX_COUNTED_EVENTS + 1).collect();
         let is_whole = |copies: &f64| *copies >= 0.0 && copies.fract() == 0.0;
         let copies = match count.map(cell).filter(|_| !actions.is_empty()) {
             Some(text) => number::parse(text, false)

@@ -34,7 +34,10 @@ impl Timing {
             (Some(Order::By(given)), _) => part(events, &header.all_named(given)?, Role::Time)?,
             (_, Some(columns)) => part(events, &columns, Role::Time)?,
             _ => match events.guess()? {
-                Some(found) => found,
+                Some((start, ties)) => match events.spread(&start) {
+                    Some(columns) => part(events, &columns, Role::Time)?,
+                    None => events.check_restarts(&start).map(|()| (start, ties))?,
+                },
                 None if options.time_format.is_some() => {
                     return Err(header.fault(Cause::FormatWithoutTime));
                 }
@@ -178,6 +181,7 @@ fn part(events: &Events, columns: &[usize], role: Role) -> Result<(Moment, Vec<u
     let is_step =
         |column: usize| matches!(sample.name(column).timely(), Some(Timely::Step | Timely::Index));
     if let [day, clock, ties @ ..] = columns
+        && ties.first().is_none_or(|&next| !sample.mostly(next, time::is_half_of_day))
         && sample.mostly(*day, |cell| time::is_day(cell) || sample.mostly(*clock, time::is_clock))
         && let Some(moment) = Moment::on_day(sample, *day, *clock, sample.name(*clock).is_clock())
     {

@@ -36,6 +36,10 @@ pub(crate) fn is_clock(cell: &[u8]) -> bool {
     date::parse_clock(cell).is_some()
 }
 
+pub(crate) fn is_half_of_day(cell: &[u8]) -> bool {
+    cell.eq_ignore_ascii_case(b"am") || cell.eq_ignore_ascii_case(b"pm")
+}
+
 pub(crate) fn is_number(cell: &[u8]) -> bool {
     number::parse(cell, true).is_some()
 }

@@ -220,7 +220,7 @@ impl fmt::Display for Spelling {
             Self::Dates => out.write_str("dates"),
             Self::Clocks => out.write_str("clock times"),
             Self::Epoch => out.write_str("epoch numbers"),
-            Self::Spans => out.write_str("elapsed times"),
+            Self::Spans => out.write_str("elapsed hours and minutes"),
             Self::Steps { .. } | Self::LongSteps(_) => out.write_str("step numbers"),
             Self::Elapsed { unit: SECOND, .. } => out.write_str("seconds"),
             Self::Elapsed { unit, .. } => {

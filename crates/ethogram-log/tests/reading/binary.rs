@@ -158,7 +158,7 @@ fn uuids_keep_their_dashes_and_far_dates_do_not_wrap() {
     );
     assert_eq!(shown(ids), "00010203-0405-0607-0809-0a0b0c0d0e0f: a b");
     let [in_2021, in_9999] = [2_459_278, 5_373_484].map(|julian_day| vec![0, 0, julian_day].into());
-    refused(written::<Int96Type>("int96 time", "case", &[in_2021, in_9999]), &["line 2", "2262"]);
+    refused(written::<Int96Type>("int96 time", "case", &[in_2021, in_9999]), &["line 2", "2261"]);
 }
 
 #[test]
@@ -169,5 +169,5 @@ fn a_workbook_that_would_fill_memory_is_refused() {
     for row in 1..=10_000 {
         sheet.write_row(row, 0, ["1", &long]).unwrap();
     }
-    refused(workbook.save_to_buffer().unwrap(), &["workbook"]);
+    refused(workbook.save_to_buffer().unwrap(), &["repeat so much text"]);
 }

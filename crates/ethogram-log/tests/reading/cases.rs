@@ -86,3 +86,27 @@ fn a_folder_of_parts_is_one_log() {
     let log = ethogram_log::read(folder.path());
     assert_eq!(crate::listed(log.map_err(crate::advised)), "1: a b");
 }
+
+#[test]
+fn subjects_who_share_a_sessions_name_stay_apart() {
+    let log = |rows: usize| {
+        let cases = ["m1,before", "m1,after", "m2,before", "m2,after"];
+        format!(
+            "subject,session,behavior\n{}",
+            cases.map(|case| format!("{case},a\n").repeat(rows)).concat()
+        )
+    };
+    for rows in [2, 700] {
+        assert_eq!(read_with(&Options::default(), log(rows)).unwrap().observations.case_count(), 4);
+    }
+}
+
+#[test]
+fn a_needed_column_in_a_folders_name_is_refused() {
+    let read = |name, csv| shown_together(&Options::default(), &[(name, csv)]);
+    assert!(
+        read("date=2021-03-04/0.csv", "user,action,time\n1,a,10:00:00\n")
+            .contains("\"date\" is only")
+    );
+    assert_eq!(read("date=2021-03-04/0.csv", "user,action,time\n1,a,2021-03-04 10:00\n"), "1: a");
+}

@@ -105,3 +105,42 @@ fn named_zones_and_decimal_commas_are_read() {
         5400.0
     );
 }
+
+#[test]
+fn a_time_over_several_columns_is_read_whole() {
+    assert_eq!(shown("case,action,year,month,day\n1,b,2021,4,2\n1,a,2021,3,30\n"), "1: a b");
+    assert_eq!(
+        shown("case,action,date,hour,minute\n1,b,2021-03-04,9,50\n1,a,2021-03-04,9,5\n"),
+        "1: a b"
+    );
+    assert_eq!(
+        shown("case,action,date,time,half\n1,a,2021-03-04,10:00,AM\n1,b,2021-03-04,2:00,PM\n"),
+        "1: a b"
+    );
+}
+
+#[test]
+fn a_clock_that_starts_again_is_a_choice() {
+    let csv = "match_id,half,time_s,event\n1,1,2,a\n1,1,900,b\n1,2,1,c\n1,2,700,d\n";
+    refused(csv, &["starts again", "time=half,time_s"]);
+    assert_eq!(shown_with(&by("half,time_s"), csv), "1: a b c d");
+}
+
+#[test]
+fn a_step_counts_within_its_turn() {
+    let rows = [(1, 1, 'a'), (1, 2, 'b'), (2, 1, 'c'), (2, 2, 'd')];
+    let rows =
+        rows.map(|(turn, step, action)| format!("1,2021-03-04 10:00,{turn},{step},{action}\n"));
+    assert_eq!(
+        shown(format!("case,time,turn,step,action\n{}1,2021-03-04 10:01,3,1,e\n", rows.concat())),
+        "1: a b c d e"
+    );
+}
+
+#[test]
+fn cases_of_one_moment_follow_the_files_direction() {
+    let rows = [9, 6, 3].map(|minute| {
+        format!("{minute},b,2021-03-04 10:0{minute}\n{minute},a,2021-03-04 10:0{minute}\n")
+    });
+    assert_eq!(shown(format!("case,action,time\n{}", rows.concat())), "9: a b; 6: a b; 3: a b");
+}
