@@ -206,6 +206,7 @@ def test_a_sequence_may_be_any_column(column):
     assert population.assign([column(own) for own in sequences]) == population.assignments
 
 
+@pytest.mark.filterwarnings("ignore:left out")
 def test_rows_can_be_chosen_and_nested_values_reached():
     frame = pl.DataFrame({"meta": [{"user_id": 7}] * 3, "event": ["a", "ping", "b"], "kind": [1, 2, 1]})
     population = ethogram.fit(frame, where={"kind": 1})

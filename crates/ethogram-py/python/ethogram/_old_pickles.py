@@ -21,6 +21,8 @@ def with_reading(text: str, habits: Habits) -> str:
     reading = json.loads(encoded({**habits.given, **habits.roles}))
     for name in reading.keys() & {"case", "time"}:
         reading[name] = ",".join(reading[name]).split(",")
+    if isinstance(reading.get("action"), list):
+        reading["action"] = ",".join(reading["action"])
     if reading.get("time") == ["none"]:
         reading.update(time=[], file_order=True)
     if "steps" in reading:

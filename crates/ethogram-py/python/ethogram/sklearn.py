@@ -35,7 +35,9 @@ class _OnLogs(BaseEstimator):
 
     def _by_case(self, X: Any, features: NDArray[np.float64]) -> Any:
         """``set_output`` would give the cases the index of a table of events, unless they have their own."""
-        wanted = getattr(self, "_sklearn_output_config", {}).get("transform", get_config()["transform_output"])
+        wanted = getattr(self, "_sklearn_output_config", {}).get(
+            "transform", get_config()["transform_output"]
+        )
         if wanted != "pandas" or _reading.holds_sequences(_samples(X)):
             return features
         import pandas

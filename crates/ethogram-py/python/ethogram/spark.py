@@ -12,7 +12,13 @@ from typing import Any, Unpack
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
-from pyspark.sql.types import CalendarIntervalType, DateType, NumericType, TimestampType, YearMonthIntervalType
+from pyspark.sql.types import (
+    CalendarIntervalType,
+    DateType,
+    NumericType,
+    TimestampType,
+    YearMonthIntervalType,
+)
 
 from ethogram import _native, _population, _reading
 from ethogram._errors import EmptyLogError, SettingError, warn, whole
@@ -128,7 +134,7 @@ class _Events:
         head = frame.limit(_native.SAMPLE_ROWS).toArrow()
         found = _reading.columns_in(head, _reading.encoded(reading), population)
         if found["action"] is None:
-            raise SettingError("on Spark, give each event a row: use unpivot() for steps, explode() for paths")
+            raise SettingError("on Spark, give each event a row: unpivot() steps, or explode() paths")
         if not found["case"]:
             raise SettingError("on Spark, the case must be a column of its own; select() it, and give case=")
         self.model = None if population is None else population.to_json()
