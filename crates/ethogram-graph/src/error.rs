@@ -68,6 +68,29 @@ pub enum Error {
         /// What is wrong.
         fault: ModelFault,
     },
+    /// Timing rules that no agent could follow.
+    #[error("timing of {subject}: {fault}")]
+    Timing {
+        /// Its position in its model.
+        index: usize,
+        /// The action, or the edge.
+        subject: String,
+        /// What is wrong.
+        fault: ModelFault,
+    },
+    /// The arrivals are out of order or range.
+    #[error(
+        "\"arrivals\" needs rates of 0 or more at rising times, a variability from 0 to 100, and a \"utc_offset\" in minutes of under a day"
+    )]
+    Arrivals,
+    /// This text is no time that can be read.
+    #[error(
+        "cannot read {0:?} as a time from 1678 to 2261; write it like 2024-03-01 or 2024-03-01T09:30"
+    )]
+    NotATime(String),
+    /// This time has an offset, where a local one is needed.
+    #[error("{0:?} must be a local time, with no Z or offset")]
+    NotLocal(String),
     /// An agent was given a value that its input cannot have.
     #[error("{input} must be {}, not {value:?}", if known.is_empty() { "a number".into() } else { format!("one of {known:?}") })]
     InputValue {

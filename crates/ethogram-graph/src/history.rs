@@ -2,7 +2,8 @@
 
 use foldhash::HashMap;
 
-use crate::{ActionId, Condition, Graph, Source};
+use crate::stopwatch::{SECOND, Stopwatch};
+use crate::{ActionId, Condition, Graph, LocalTime, Source};
 
 /// Something that a rule may ask. Its answer is a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -14,6 +15,8 @@ pub enum Question {
     Steps,
     /// How often the current action was done in a row.
     Repeats,
+    /// The number of different actions done.
+    Variety,
     /// How often an action was done since the start, or since another was last done.
     Count {
         /// The action that is counted.
@@ -23,6 +26,14 @@ pub enum Question {
     },
     /// The [level](crate::Levels) of the input at this position; NaN if the log lacks the input.
     Input(usize),
+    /// The seconds that the case has run. Like the next three, it is NaN if the log has no times.
+    Elapsed,
+    /// The seconds of the wait before the current action.
+    Waited,
+    /// The seconds that the latest finished action took.
+    Took,
+    /// The hour of the day; NaN if the log has no dates.
+    Hour,
 }
 
 /// A node of one graph that edges leave, by its position among the graph's rows.
@@ -46,8 +57,13 @@ const CLOCK: usize = 1;
 const BEGAN: usize = 2;
 const STEPS: usize = 3;
 const REPEATS: usize = 4;
-const CURRENT: usize = 5;
-const INPUTS: usize = CURRENT + 1 + Condition::FARTHEST_BACK;
+const VARIETY: usize = 5;
+const CURRENT: usize = 6;
+const ELAPSED: usize = CURRENT + 1 + Condition::FARTHEST_BACK;
+const WAITED: usize = ELAPSED + 1;
+const TOOK: usize = ELAPSED + 2;
+const HOUR: usize = ELAPSED + 3;
+const INPUTS: usize = HOUR + 1;
 
 /// The questions that are asked about cases in one graph, and what must be kept to answer them.
 ///
@@ -59,6 +75,7 @@ pub struct Questionnaire {
     states: States,
     trackers: Vec<Tracker>,
     counts: HashMap<(State, usize), Probe>,
+    counts_variety: bool,
     inputs: usize,
     registers: usize,
 }
@@ -111,7 +128,14 @@ impl Questionnaire {
             count += 1;
         }
         let trackers = vec![Tracker::default(); count as usize];
-        Self { states, trackers, counts: HashMap::default(), inputs, registers: INPUTS + inputs }
+        Self {
+            states,
+            trackers,
+            counts: HashMap::default(),
+            counts_variety: false,
+            inputs,
+            registers: INPUTS + inputs,
+        }
     }
 
     /// The state of a node; `None` if no edge leaves it.
@@ -130,6 +154,16 @@ impl Questionnaire {
             Question::Before(back) => Probe::plain(CURRENT + back.min(Condition::FARTHEST_BACK)),
             Question::Steps => Probe::plain(STEPS),
             Question::Repeats => Probe::plain(REPEATS),
+            Question::Variety => {
+                if !std::mem::replace(&mut self.counts_variety, true) {
+                    (1..self.trackers.len() as u32).for_each(|state| _ = self.mark(State(state)));
+                }
+                Probe::plain(VARIETY)
+            }
+            Question::Elapsed => Probe::plain(ELAPSED),
+            Question::Waited => Probe::plain(WAITED),
+            Question::Took => Probe::plain(TOOK),
+            Question::Hour => Probe::plain(HOUR),
             Question::Input(input) if input < self.inputs => Probe::plain(INPUTS + input),
             Question::Input(_) => Probe::ZERO,
             Question::Count { action, since } => {
@@ -163,7 +197,13 @@ impl Questionnaire {
 
     /// The history of a case that has not begun, with its inputs unknown.
     pub fn history(&self) -> History {
-        let mut history = History { registers: vec![0.0; self.registers], inputs: self.inputs };
+        let mut history = History {
+            registers: vec![0.0; self.registers],
+            inputs: self.inputs,
+            stopwatch: Stopwatch::default(),
+            began: None,
+            first_time: 0,
+        };
         history.restart();
         history
     }
@@ -189,13 +229,15 @@ impl Questionnaire {
         fixed[CLOCK] += 1.0;
         fixed[STEPS] += 1.0;
         fixed[REPEATS] = f64::from(fixed[CURRENT] == node) * fixed[REPEATS] + 1.0;
-        for back in (CURRENT + 1..INPUTS).rev() {
+        for back in (CURRENT + 1..ELAPSED).rev() {
             fixed[back] = fixed[back - 1];
         }
         fixed[CURRENT] = node;
 
         let Some(state) = state else { return };
         let Tracker { mark: Some(mark), counts } = &self.trackers[state.index()] else { return };
+        history.registers[VARIETY] +=
+            f64::from(history.registers[*mark as usize] < history.registers[BEGAN]);
         for &probe in counts {
             let goes_on = history.registers[probe.own_mark as usize] > history.counted_from(probe);
             let count = &mut history.registers[probe.value as usize];
@@ -210,16 +252,80 @@ impl Questionnaire {
 pub struct History {
     registers: Vec<f64>,
     inputs: usize,
+    pub(crate) stopwatch: Stopwatch,
+    /// The local time at which the case began, if it has a date.
+    pub(crate) began: Option<LocalTime>,
+    /// That of its first event as its log gives it.
+    pub(crate) first_time: i64,
 }
 
 impl History {
-    /// Goes back to the start, with the inputs unknown.
+    /// Goes back to the start, with the inputs and the time unknown.
     #[inline]
     pub fn restart(&mut self) {
         // Half a tick later than every mark, which makes all counts read as 0.
         self.registers[BEGAN] = self.registers[CLOCK] + 0.5;
-        self.registers[STEPS..INPUTS].fill(0.0);
-        self.inputs_mut().fill(f64::NAN);
+        self.registers[STEPS..ELAPSED].fill(0.0);
+        self.registers[ELAPSED..INPUTS + self.inputs].fill(f64::NAN);
+    }
+
+    /// Lets the case begin, at a local time if it has one.
+    #[inline]
+    pub(crate) fn start_clock(&mut self, began: Option<LocalTime>) {
+        (self.stopwatch, self.began) = (Stopwatch::default(), began);
+        self.registers[WAITED..=TOOK].fill(0.0);
+        self.tell_time();
+    }
+
+    /// Notes that the current action starts, this many nanoseconds into the case.
+    #[inline]
+    pub(crate) fn start_action(&mut self, at: i64) {
+        self.registers[WAITED] = at.saturating_sub(self.stopwatch.free).max(0) as f64 / SECOND;
+        self.stopwatch.start(at);
+        self.tell_time();
+    }
+
+    /// Notes how many nanoseconds it takes.
+    #[inline]
+    pub(crate) fn finish_action(&mut self, duration: i64) {
+        self.registers[TOOK] = duration as f64 / SECOND;
+        self.stopwatch.run_for(duration);
+        self.tell_time();
+    }
+
+    #[inline]
+    fn tell_time(&mut self) {
+        self.registers[ELAPSED] = self.stopwatch.free as f64 / SECOND;
+        self.registers[HOUR] =
+            self.local(self.stopwatch.free).map_or(f64::NAN, |now| now.hour().into());
+    }
+
+    #[inline]
+    pub(crate) fn local(&self, nanoseconds: i64) -> Option<LocalTime> {
+        Some(LocalTime(self.began?.0.saturating_add(nanoseconds)))
+    }
+
+    /// The local times in seconds at which the case began, and the current action started.
+    #[inline]
+    pub fn local_start(&self) -> Option<[f64; 2]> {
+        self.local_times(self.stopwatch.started)
+    }
+
+    /// The same with the time at which all actions so far are over.
+    #[inline]
+    pub fn local_free(&self) -> Option<[f64; 2]> {
+        self.local_times(self.stopwatch.free)
+    }
+
+    #[inline]
+    fn local_times(&self, nanoseconds: i64) -> Option<[f64; 2]> {
+        Some([self.began?.seconds(), self.local(nanoseconds)?.seconds()])
+    }
+
+    /// The seconds of the wait before the current action.
+    #[inline]
+    pub(crate) fn waited(&self) -> f64 {
+        self.registers[WAITED]
     }
 
     /// The answer to a question of the questionnaire that made this history.
@@ -247,7 +353,7 @@ impl History {
         &mut self.registers[INPUTS..INPUTS + self.inputs]
     }
 
-    /// Takes over the counts of an earlier history, and keeps the latest actions and inputs.
+    /// Takes over the counts of an earlier history, and keeps the latest actions, the time and the inputs.
     pub(crate) fn rewind_counts(&mut self, earlier: &Self) {
         let counts = INPUTS + self.inputs;
         self.registers[..CURRENT].copy_from_slice(&earlier.registers[..CURRENT]);

@@ -2,6 +2,7 @@
 
 mod actions;
 mod agent;
+mod arrivals;
 mod column;
 mod edge_index;
 mod error;
@@ -13,18 +14,20 @@ mod node;
 mod observations;
 mod population;
 mod score;
+mod stopwatch;
 mod texts;
 
 pub use actions::{ActionId, Actions};
 pub use agent::{Agent, TooManySteps, seeded};
+pub use arrivals::{Arrivals, LocalTime};
 pub use column::Column;
 pub use error::Error;
 pub use ethogram_progress::{Cancelled, Progress};
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
-    Condition, Decision, Details, Ending, Individuals, Input, Model, ModelFault, Next, Rounds,
-    Rule, RuleFault, RuleId, Waits,
+    Calendar, Condition, Decision, Details, Ending, Hours, Individuals, Input, Model, ModelFault,
+    Next, Rounds, Rule, RuleFault, RuleId, SameHours, TimeRule, Timed, Timing, Waits,
 };
 pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};
@@ -36,7 +39,8 @@ pub use texts::Texts;
 pub use {
     edge_index::EdgeIndex,
     history::{History, Probe, Question, Questionnaire, State},
-    model::{Context, Levels, Ranks, Tracer, Transition},
+    model::{Context, Habit, Lapse, Levels, Ranks, Scale, Span, Tracer, Transition, Week},
+    stopwatch::Gap,
     texts::Interner,
 };
 

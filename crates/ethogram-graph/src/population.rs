@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::graph::check_weight;
-use crate::{Actions, Error, Graph, MAX_TYPES, Model};
+use crate::{Actions, Arrivals, Calendar, Error, Graph, Hours, MAX_TYPES, Model, Week};
 
 /// The types, with their shares and models. This is what `model.json` holds.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Population {
     actions: Actions,
     types: Vec<BehaviorType>,
+    arrivals: Option<Arrivals>,
     provenance: Provenance,
 }
 
@@ -99,7 +100,7 @@ impl Population {
                 kind.model = kind.model.renumbered(&ids, &used)?;
             }
         }
-        Ok(Self { actions: used, types, provenance: Provenance::default() })
+        Ok(Self { actions: used, types, arrivals: None, provenance: Provenance::default() })
     }
 
     /// The actions that any type takes.
@@ -128,6 +129,37 @@ impl Population {
         self.types.iter().any(|kind| !kind.model.details().waits.is_empty())
     }
 
+    /// Whether its cases have times: by their arrivals, waits or durations.
+    pub fn has_times(&self) -> bool {
+        self.arrivals.is_some() || self.types.iter().any(|kind| kind.model.has_times())
+    }
+
+    /// When its cases begin, if that is known.
+    pub fn arrivals(&self) -> Option<&Arrivals> {
+        self.arrivals.as_ref()
+    }
+
+    /// The calendars by which the types arrive as one, where the types have these weights.
+    #[doc(hidden)]
+    pub fn arrival_week(&self, weights: &[f64]) -> Week {
+        let speed = |hour: usize| -> f64 {
+            self.types
+                .iter()
+                .zip(weights)
+                .map(|(kind, weight)| weight * kind.model.arrival_speed(hour))
+                .sum()
+        };
+        let hours =
+            Hours(std::array::from_fn(|day| std::array::from_fn(|hour| speed(24 * day + hour))));
+        Week::new(&Calendar { hours, ..Calendar::default() })
+    }
+
+    /// The same types with other arrivals.
+    pub fn with_arrivals(self, arrivals: Option<Arrivals>) -> Result<Self, Error> {
+        arrivals.iter().try_for_each(Arrivals::check)?;
+        Ok(Self { arrivals, ..self })
+    }
+
     /// The outside inputs that any type has, in sorted order.
     pub fn input_names(&self) -> Vec<&str> {
         let inputs = self.types.iter().flat_map(|kind| &kind.model.details().inputs);
@@ -142,7 +174,9 @@ impl Population {
     /// The same population after `edit` has changed its types' names, weights, clusters or order.
     pub fn edited(mut self, edit: impl FnOnce(&mut [BehaviorType])) -> Result<Self, Error> {
         edit(&mut self.types);
-        Ok(Self::new(&self.actions, self.types)?.with_provenance(self.provenance))
+        Self::new(&self.actions, self.types)?
+            .with_provenance(self.provenance)
+            .with_arrivals(self.arrivals)
     }
 
     /// Where it comes from, and how it places cases.

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use ethogram_graph::Observations;
 use jiff::Timestamp;
+use jiff::tz::Offset;
 use rayon::prelude::*;
 
 use crate::spreadsheet::needs_guard;
@@ -58,6 +59,15 @@ impl<W: Write> CsvWriter<W> {
         self.csv
             .write_field(self.scratch.trim_end_matches('0').trim_end_matches('.'))
             .map_err(into_io)
+    }
+
+    /// Writes nanoseconds since 1970 as the local time so many minutes ahead of UTC.
+    fn time(&mut self, nanoseconds: i64, utc_offset: i16) -> io::Result<()> {
+        let time = Timestamp::from_nanosecond(nanoseconds.into()).map_err(io::Error::other)?;
+        match Offset::from_seconds(60 * i32::from(utc_offset)) {
+            Ok(offset) if utc_offset != 0 => self.value(time.display_with_offset(offset)),
+            _ => self.value(time),
+        }
     }
 
     /// Ends the row.
@@ -121,11 +131,13 @@ fn into_io(error: csv::Error) -> io::Error {
     }
 }
 
-/// Writes a `case,action` table, with `type` and `time` columns if there are labels and times,
-/// and then the context columns.
+/// Writes a `case,action` table, with `type`, `time` and `end` columns if there are labels, times and
+/// durations, and then the context columns.
 pub fn write_table(observations: &Observations, mut out: impl Write) -> io::Result<()> {
     let (labels, times) = (observations.labels(), observations.times());
-    let header = [Some("case"), Some("action"), labels.and(Some("type")), times.and(Some("time"))];
+    let end = times.and(observations.durations()).and(Some("end"));
+    let header =
+        [Some("case"), Some("action"), labels.and(Some("type")), times.and(Some("time")), end];
     let context = observations.context();
     let header = header.into_iter().flatten().chain(context.iter().map(|column| column.name()));
     write_header(header, &mut out)?;
@@ -145,9 +157,11 @@ pub fn append_table(observations: &Observations, out: impl Write) -> io::Result<
                 csv.text(labels.value(index))?;
             }
             if let Some(times) = times {
-                csv.value(
-                    Timestamp::from_nanosecond(times[event].into()).map_err(io::Error::other)?,
-                )?;
+                let end =
+                    observations.durations().map(|all| times[event].saturating_add(all[event]));
+                for time in [times[event]].into_iter().chain(end) {
+                    csv.time(time, observations.utc_offset(event))?;
+                }
             }
             context.iter().try_for_each(|column| csv.text(column.value(event)))?;
             csv.end_row()?;

@@ -4,14 +4,16 @@ use ethogram_graph::{
 use rayon::prelude::*;
 
 use crate::counts::{Counts, Rules, longest, rules_until};
+use crate::decisions::{Questions, events_to_study};
 use crate::graphs::graph_of;
 use crate::inputs::Binned;
 use crate::members::{by_cluster, members, sample_members, variants_of};
 use crate::open::Fates;
+use crate::timing::{Arrived, Calendars, Study};
 use crate::{Error, decisions, individuals};
 
 /// Builds one model for each cluster: its graph, the decision points that the evidence pays for,
-/// and its waits if the log has times. The types are named `type 1`, `type 2` and so on.
+/// its timing and calendars if the log has times, and how its cases differ. The types are named `type 1`, `type 2` and so on.
 ///
 /// `clusters` has a number for each case, and must use every number up to its largest. The last
 /// event of a case that may be open counts for an end or for a longer wait, by their chances.
@@ -27,20 +29,24 @@ pub fn build_population(
     let columns = observations.context().par_iter();
     let columns: Vec<Binned> =
         columns.map(|column| Binned::new(column, observations, &members)).collect();
+    let calendars = Calendars::of(observations, &members);
     let build = |(cluster, cases): (usize, &Vec<u32>)| {
         let inputs = columns.iter().map(|column| column.input(cluster, cases)).collect();
-        let model = build_model(observations, cases, inputs, progress)?;
+        let model = build_model(observations, cases, inputs, (&calendars, cluster), progress)?;
         Ok(BehaviorType::new(format!("type {}", cluster + 1), cases.len() as f64, model))
     };
     let types = members.par_iter().enumerate().map(build).collect::<Result<_, Error>>()?;
     let provenance = Provenance { reading: observations.reading().cloned(), ..Default::default() };
-    Ok(Population::new(observations.actions(), types)?.with_provenance(provenance))
+    let population = Population::new(observations.actions(), types)?.with_provenance(provenance);
+    let arrivals = Arrived::of(observations, 0).arrivals(&population);
+    Ok(population.with_arrivals(arrivals)?)
 }
 
 fn build_model(
     observations: &Observations,
     cases: &[u32],
-    mut inputs: Vec<Input>,
+    inputs: Vec<Input>,
+    (calendars, cluster): (&Calendars, usize),
     progress: Progress,
 ) -> Result<Model, Error> {
     let actions = observations.actions();
@@ -50,20 +56,32 @@ fn build_model(
     // Rules are sought with the open cases judged by the plain graph, and then judge them better.
     let first_sequels = Fates::of_sample(observations, cases).draw_all(observations, cases, None);
     let all = members(observations, cases, |case| first_sequels[case]);
-    let found = decisions::find(observations, &all, &as_logged, &inputs, progress)?;
-    inputs.retain(|input| {
-        let rules = found.decisions.iter().flat_map(|decision| &decision.rules);
-        let mut asked = rules.flat_map(|rule| &rule.when).filter_map(Condition::input);
-        !input.shifts.is_empty() || asked.any(|name| name == input.name)
-    });
-
-    let shape = Details {
+    let mut questions = Questions::new(observations, &as_logged, &inputs, !calendars.is_empty());
+    let mut study = Study::default();
+    if observations.times().is_some() {
+        // Each step is asked about twice, for its wait and its duration.
+        let sample = sample_members(observations, &all, events_to_study(observations, &all) / 2);
+        study = Study::of(observations, &sample, &questions, calendars);
+        questions.stages = decisions::stages(&study.common(), &questions);
+    }
+    let (found, timing) = rayon::join(
+        || decisions::find(observations, &all, &as_logged, &questions, progress),
+        || study.timing(actions, &questions, calendars, progress),
+    );
+    let (found, timing) = (found?, timing?);
+    let mut shape = Details {
         decisions: found.decisions,
-        inputs,
+        timing,
+        calendars: calendars.for_type(cluster, &as_logged, observations),
         rules_until: Some(rules_until(longest)),
         ..Details::default()
     };
-    let draft = (!shape.decisions.is_empty())
+    let is_asked = |input: &Input| {
+        shape.conditions().filter_map(Condition::input).any(|name| name == input.name)
+    };
+    shape.inputs =
+        inputs.into_iter().filter(|input| !input.shifts.is_empty() || is_asked(input)).collect();
+    let draft = (!shape.decisions.is_empty() || observations.times().is_some())
         .then(|| Model::with_details(as_logged.clone(), shape.clone(), actions))
         .transpose()?;
     let rules = draft.as_ref().and_then(|draft| Rules::of(draft, observations, None));
@@ -83,9 +101,11 @@ fn build_model(
         let all = members(observations, cases, |case| sequels[case]);
         sample_members(observations, &all, found.events)
     };
-    let ending = decisions::ending(&model, observations, &sample);
-    let individuals = individuals::find(observations, cases, &model);
-    Ok(model.with_variation(ending, individuals)?)
+    let (ending, individuals) = rayon::join(
+        || decisions::ending(&model, observations, &sample),
+        || individuals::find(observations, cases, &sample, &model),
+    );
+    Ok(model.with_variation(ending, individuals, actions)?)
 }
 
 /// The baseline that types and decision points are judged against: one type with the plain

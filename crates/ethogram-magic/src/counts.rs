@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use ethogram_graph::{
-    ActionId, Actions, Context, Decision, Details, Edge, Graph, Model, Next, Observations, Source,
-    Status, Target, Tracer, Waits,
+    ActionId, Actions, Context, Decision, Details, Edge, Graph, Lapse, Model, Next, Observations,
+    Source, Status, Target, Tracer, Waits,
 };
 use foldhash::HashMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
 use crate::graphs::graph_of;
 use crate::members::{Member, members, variants_of};
+use crate::{Error, timing};
 
 /// Where a step is taken: a node, and the position of the rule that applied there.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +27,8 @@ pub(crate) struct Step {
     /// The bin of its wait, if that is known.
     pub(crate) wait: Option<i16>,
     pub(crate) to: Target,
+    /// Where timing rules count its wait.
+    pub(crate) lapse: Option<Lapse>,
 }
 
 /// What is known after the last event of a case that is not known to have ended.
@@ -50,11 +52,12 @@ impl Censored {
     }
 }
 
-/// Both lists are in order, with no key twice.
+/// The lists are in order, with no key twice.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Counts {
     pub(crate) steps: Vec<(Step, u64)>,
     pub(crate) censored: Vec<((Place, Censored), u64)>,
+    pub(crate) durations: Vec<((ActionId, Lapse), u64)>,
     /// The most events in a case.
     pub(crate) longest: u32,
 }
@@ -68,14 +71,14 @@ pub(crate) struct Rules<'a> {
 }
 
 impl<'a> Rules<'a> {
-    /// `None` if the model has no rules.
+    /// `None` if the model has no rules, and the log no times.
     pub(crate) fn of(
         model: &'a Model,
         observations: &'a Observations,
         ids: Option<&'a [Option<ActionId>]>,
     ) -> Option<Self> {
         let Details { decisions, inputs, .. } = model.details();
-        (!decisions.is_empty()).then(|| Self {
+        (!decisions.is_empty() || observations.times().is_some()).then(|| Self {
             model,
             context: Context::new(inputs, observations),
             ids,
@@ -91,25 +94,34 @@ impl<'a> Places<'a> {
         Self(rules.map(|rules| (rules.model.tracer(&rules.context), rules)))
     }
 
-    /// Visits each number of steps done, up to all, with the place that it leads to.
+    fn with_times(self) -> Self {
+        Self(self.0.map(|(tracer, rules)| (tracer.with_times(), rules)))
+    }
+
+    /// Visits each number of steps done, up to all, with the place that it leads to, the duration
+    /// before it and the wait after it.
     #[inline]
     pub(crate) fn visit(
         &mut self,
         actions: &[ActionId],
         first_event: usize,
-        mut visit: impl FnMut(usize, Place),
+        mut visit: impl FnMut(usize, Place, [Option<Lapse>; 2]),
     ) {
         let from = |steps: usize| Source::from(steps.checked_sub(1).map(|last| actions[last]));
         let Some((tracer, Rules { ids, .. })) = &mut self.0 else {
             for steps in 0..=actions.len() {
-                visit(steps, Place { from: from(steps), rule: None });
+                visit(steps, Place { from: from(steps), rule: None }, [None; 2]);
             }
             return;
         };
         let id = |&action: &ActionId| ids.map_or(Some(action), |ids| ids[action.index()]);
         tracer.trace(actions.iter().map(id), first_event, |transition| {
             let rule = transition.rule.map(|id| id.rule as u32);
-            visit(transition.steps, Place { from: from(transition.steps), rule });
+            visit(
+                transition.steps,
+                Place { from: from(transition.steps), rule },
+                [transition.duration, transition.wait],
+            );
         });
     }
 }
@@ -144,9 +156,9 @@ impl Counts {
 
     pub(crate) fn of_graph(graph: &Graph, longest: u32) -> Self {
         let step = |&Edge { from, to, weight }: &Edge| {
-            (Step { place: Place { from, rule: None }, wait: None, to }, weight as u64)
+            (Step { place: Place { from, rule: None }, wait: None, to, lapse: None }, weight as u64)
         };
-        Self { steps: graph.edges().iter().map(step).collect(), censored: Vec::new(), longest }
+        Self { steps: graph.edges().iter().map(step).collect(), longest, ..Self::default() }
     }
 
     /// The parts need not be in order.
@@ -155,10 +167,12 @@ impl Counts {
         for part in parts {
             total.steps.extend(part.steps);
             total.censored.extend(part.censored);
+            total.durations.extend(part.durations);
             total.longest = total.longest.max(part.longest);
         }
         add_up(&mut total.steps);
         add_up(&mut total.censored);
+        add_up(&mut total.durations);
         total
     }
 
@@ -178,11 +192,13 @@ impl Counts {
         let graph = self.graph();
         let decisions = shape.decisions.iter().map(|own| self.recounted(own, &graph, actions));
         let decisions: Vec<Decision> = decisions.collect::<Result<_, _>>()?;
+        let Details { waits, timing, .. } = timing::recounted(self, shape, actions)?;
         let details = Details {
             counted: true,
             rules_until: (!decisions.is_empty()).then_some(rules_until(self.longest)),
             decisions,
-            waits: self.waits(),
+            waits,
+            timing,
             ..shape.clone()
         };
         Ok(Model::with_details(graph, details, actions)?)
@@ -210,34 +226,26 @@ impl Counts {
         }
         Ok(decision)
     }
-
-    fn waits(&self) -> BTreeMap<(ActionId, ActionId), Waits> {
-        let timed = |&(step, count): &(Step, u64)| {
-            Some(((step.place.from.action()?, step.to.action()?, step.wait?), count))
-        };
-        let mut counts: Vec<_> = self.steps.iter().filter_map(timed).collect();
-        add_up(&mut counts);
-        let mut centers = HashMap::default();
-        let mut waits = BTreeMap::<_, Waits>::new();
-        for ((from, to, bin), count) in counts {
-            let center = *centers.entry(bin).or_insert_with(|| Waits::center(bin));
-            waits.entry((from, to)).or_default().0.push((center, count as f64));
-        }
-        waits
-    }
 }
 
 struct Counter<'a> {
     places: Places<'a>,
     steps: HashMap<Step, u64>,
     censored: HashMap<(Place, Censored), u64>,
+    durations: HashMap<(ActionId, Lapse), u64>,
     longest: u32,
 }
 
 impl<'a> Counter<'a> {
     fn new(rules: Option<&'a Rules<'a>>) -> Self {
-        let places = Places::new(rules);
-        Self { places, steps: HashMap::default(), censored: HashMap::default(), longest: 0 }
+        let places = Places::new(rules).with_times();
+        Self {
+            places,
+            steps: HashMap::default(),
+            censored: HashMap::default(),
+            durations: HashMap::default(),
+            longest: 0,
+        }
     }
 
     fn add_case(&mut self, observations: &Observations, index: usize) {
@@ -255,7 +263,10 @@ impl<'a> Counter<'a> {
         censored: Option<Censored>,
     ) {
         self.longest = self.longest.max(actions.len() as u32);
-        self.places.visit(actions, first_event, |steps, place| {
+        self.places.visit(actions, first_event, |steps, place, [duration, lapse]| {
+            if let Some(done) = place.from.action().zip(duration) {
+                *self.durations.entry(done).or_default() += u64::from(cases);
+            }
             let to = Target::from(actions.get(steps).copied());
             let count = match censored {
                 Some(censored) if to == Target::End => {
@@ -263,7 +274,7 @@ impl<'a> Counter<'a> {
                 }
                 _ => {
                     let wait = if steps > 0 { waits.next().map(Waits::bin) } else { None };
-                    self.steps.entry(Step { place, wait, to }).or_default()
+                    self.steps.entry(Step { place, wait, to, lapse }).or_default()
                 }
             };
             *count += u64::from(cases);
@@ -274,13 +285,14 @@ impl<'a> Counter<'a> {
         Counts {
             steps: self.steps.into_iter().collect(),
             censored: self.censored.into_iter().collect(),
+            durations: self.durations.into_iter().collect(),
             longest: self.longest,
         }
     }
 }
 
 /// Puts counts in order of their keys, and adds up those of one key.
-fn add_up<K: Ord + Send>(counts: &mut Vec<(K, u64)>) {
+pub(crate) fn add_up<K: Ord + Send>(counts: &mut Vec<(K, u64)>) {
     counts.par_sort_unstable_by(|a, b| a.0.cmp(&b.0));
     counts.dedup_by(|next, kept| {
         let same = next.0 == kept.0;

@@ -11,6 +11,7 @@ mod members;
 mod open;
 mod scores;
 mod tally;
+mod timing;
 
 pub use builder::{average_population, build_population};
 pub use error::Error;

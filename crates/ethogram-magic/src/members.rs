@@ -56,11 +56,15 @@ pub(crate) fn members<'a>(
     cases: &[u32],
     sequel: impl Fn(usize) -> Target,
 ) -> Vec<Member<'a>> {
-    if observations.context().is_empty() {
+    if are_alike_by_actions(observations) {
         return grouped(observations, cases, sequel);
     }
     let alone = |(position, &case)| member(observations, case, sequel(position), 1);
     cases.iter().enumerate().map(alone).collect()
+}
+
+fn are_alike_by_actions(observations: &Observations) -> bool {
+    observations.context().is_empty() && observations.times().is_none()
 }
 
 fn grouped<'a>(
@@ -101,10 +105,10 @@ pub(crate) fn sample_members<'a>(
     let rate = (events as f64 / all as f64).min(1.0);
     let draw = |member: &Member| {
         let seed = member.sequel.index() as u64;
-        match observations.context() {
-            [] => observations.variant_draw(observations.case(member.case).variant, seed),
-            _ => observations.case_draw(member.case, seed),
+        if are_alike_by_actions(observations) {
+            return observations.variant_draw(observations.case(member.case).variant, seed);
         }
+        observations.case_draw(member.case, seed)
     };
     let mut drawn: Vec<(f64, Member)> = members.par_iter().map(|own| (draw(own), *own)).collect();
     let luckiest = drawn.iter().map(|&(draw, _)| draw).fold(1.0, f64::min);

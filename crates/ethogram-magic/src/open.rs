@@ -129,10 +129,15 @@ impl Fates {
                 steps.push((sequel.step, more));
                 given += more;
             }
-            steps.push((Step { place, wait: None, to: Target::End }, all - given));
+            steps.push((Step { place, wait: None, to: Target::End, lapse: None }, all - given));
         }
         steps.retain(|&(_, count)| count > 0);
-        Counts::sum(vec![Counts { steps, censored: Vec::new(), longest: counts.longest }])
+        Counts::sum(vec![Counts {
+            steps,
+            censored: Vec::new(),
+            durations: counts.durations.clone(),
+            longest: counts.longest,
+        }])
     }
 
     /// What follows the last event of each case, drawn by its id. The fates must be those of `rules`.
@@ -152,7 +157,7 @@ impl Fates {
                 .filter(|censored| censored.open || censored.least_wait <= longest_wait)?;
             let case = observations.case(index as usize);
             let mut last = None;
-            places.visit(case.actions, case.events.start, |_, place| last = Some(place));
+            places.visit(case.actions, case.events.start, |_, place, _| last = Some(place));
             self.draw(last?, censored, observations.case_draw(index as usize, 0))
         };
         let drawn = cases.par_iter().with_min_len(1024).map_init(|| Places::new(rules), draw);

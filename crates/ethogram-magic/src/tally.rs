@@ -1,12 +1,20 @@
 use std::collections::BTreeMap;
 
-use ethogram_graph::{ActionId, Actions, BehaviorType, Observations, Population};
+use ethogram_graph::{
+    ActionId, Actions, BehaviorType, Lapse, LocalTime, MAX_TYPES, Observations, Population,
+};
 use serde::{Deserialize, Serialize};
 
 use crate::Error;
 use crate::counts::{Censored, Counts, Place, Rules, Step};
 use crate::members::by_cluster;
 use crate::open::Fates;
+use crate::timing::Arrived;
+
+/// Arrivals are counted by the minute, so that a tally does not grow with the cases.
+const MINUTE: i64 = 60;
+/// In place of a type, for what is counted of the whole log.
+const ALL: usize = MAX_TYPES;
 
 /// The counts behind a population's weights, by action name, so that those of a log's parts add up.
 ///
@@ -36,7 +44,15 @@ enum Counted {
         rule: Option<u32>,
         wait: Option<i16>,
         to: Option<String>,
+        lapse: Option<Lapse>,
     },
+    Duration(String, Lapse),
+    /// A local time, and its offset from UTC.
+    Arrival(LocalTime, i16),
+    /// The bin of a finished case's duration.
+    Finished(i16),
+    /// A part was exported at this time.
+    Exported(i64),
     Censored {
         from: Option<String>,
         rule: Option<u32>,
@@ -59,16 +75,37 @@ impl Tally {
             let rules = Rules::of(model, observations, Some(&ids));
             let counts = Counts::of(observations, cases, rules.as_ref());
             tally.insert((kind, Counted::Longest(counts.longest)), 1);
-            for (Step { place: Place { from, rule }, wait, to }, count) in counts.steps {
-                let step =
-                    Counted::Step { from: name(from.action()), rule, wait, to: name(to.action()) };
+            for (Step { place: Place { from, rule }, wait, to, lapse }, count) in counts.steps {
+                let step = Counted::Step {
+                    from: name(from.action()),
+                    rule,
+                    wait,
+                    to: name(to.action()),
+                    lapse,
+                };
                 tally.insert((kind, step), count);
             }
             for ((Place { from, rule }, censored), count) in counts.censored {
                 let last = Counted::Censored { from: name(from.action()), rule, censored };
                 tally.insert((kind, last), count);
             }
+            for ((action, lapse), count) in counts.durations {
+                tally.insert(
+                    (kind, Counted::Duration(observations.actions().name(action).into(), lapse)),
+                    count,
+                );
+            }
         }
+        let Arrived { times, finished, as_of, .. } = Arrived::of(observations, MINUTE);
+        tally.extend(
+            times
+                .into_iter()
+                .map(|((time, offset), count)| ((ALL, Counted::Arrival(time, offset)), count)),
+        );
+        tally.extend(
+            finished.into_iter().map(|(bin, count)| ((ALL, Counted::Finished(bin)), count)),
+        );
+        tally.extend(as_of.map(|time| ((ALL, Counted::Exported(time)), 1)));
         Ok(Self(tally))
     }
 
@@ -87,7 +124,7 @@ impl Tally {
         Ok(())
     }
 
-    /// The population with these counts for its shares, edges, rules and waits. Every type must
+    /// The population with these counts for its shares, edges, rules, times and arrivals. Every type must
     /// have a case in the tally, which may bring new actions and edges.
     pub fn apply(&self, population: &Population) -> Result<Population, Error> {
         let reached = self.0.keys().filter_map(|(_, counted)| match counted {
@@ -104,7 +141,21 @@ impl Tally {
         };
         let types = population.types().iter().enumerate().map(recount);
         let recounted = Population::new(&actions, types.collect::<Result<_, Error>>()?)?;
-        Ok(recounted.with_provenance(population.provenance().clone()))
+        let arrivals = self.arrived().arrivals(&recounted);
+        Ok(recounted.with_provenance(population.provenance().clone()).with_arrivals(arrivals)?)
+    }
+
+    fn arrived(&self) -> Arrived {
+        let mut arrived = Arrived { tick: MINUTE as f64, ..Arrived::default() };
+        for ((_, counted), &count) in self.0.range((ALL, Counted::Longest(0))..) {
+            match *counted {
+                Counted::Arrival(time, offset) => arrived.times.push(((time, offset), count)),
+                Counted::Finished(bin) => arrived.finished.push((bin, count)),
+                Counted::Exported(time) => arrived.as_of = Some(time),
+                _ => {}
+            }
+        }
+        arrived
     }
 
     fn counts(&self, kind: usize, actions: &Actions) -> Result<Counts, Error> {
@@ -118,9 +169,22 @@ impl Tally {
         for ((_, counted), &count) in self.0.range(first(kind)..first(kind + 1)) {
             match counted {
                 &Counted::Longest(events) => counts.longest = events,
-                Counted::Step { from, rule, wait, to } => {
-                    let step = Step { place: place(from, rule)?, wait: *wait, to: id(to)?.into() };
+                Counted::Step { from, rule, wait, to, lapse } => {
+                    let step = Step {
+                        place: place(from, rule)?,
+                        wait: *wait,
+                        to: id(to)?.into(),
+                        lapse: *lapse,
+                    };
                     counts.steps.push((step, count));
+                }
+                Counted::Duration(action, lapse) => {
+                    counts
+                        .durations
+                        .push(((actions.id(action).ok_or(Error::ForeignTally)?, *lapse), count));
+                }
+                Counted::Arrival(..) | Counted::Finished(_) | Counted::Exported(_) => {
+                    return Err(Error::ForeignTally);
                 }
                 Counted::Censored { from, rule, censored } => {
                     counts.censored.push(((place(from, rule)?, *censored), count));

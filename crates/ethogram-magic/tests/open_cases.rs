@@ -44,7 +44,7 @@ fn means(population: &Population) -> [f64; 2] {
     let mut sums = [0.0; 2];
     for _ in 0..10_000 {
         while agent.step(&mut rng).unwrap().is_some() {
-            sums = [sums[0] + 1.0, sums[1] + agent.wait(&mut rng) / 86_400.0];
+            sums = [sums[0] + 1.0, sums[1] + agent.wait() / 86_400.0];
         }
     }
     sums.map(|sum| sum / 10_000.0)
@@ -114,7 +114,7 @@ fn tallies_of_parts_give_the_counts_of_the_whole() {
             total.add(&key, count).unwrap();
         }
     }
-    assert_eq!(total.apply(&population).unwrap(), population);
+    assert_eq!(total.apply(&population).unwrap().types(), population.types());
 }
 
 #[test]
@@ -141,7 +141,12 @@ fn pace_places_cases_that_have_the_same_actions() {
     let log = exported(&(0..400).map(&mut case).collect::<Vec<_>>(), 100.0).finished();
     let truth: Vec<u32> = (0..400).map(|case| case % 2).collect();
     let population = build_population(&log, &truth, Default::default()).unwrap();
-    assert!(population.types().iter().all(|kind| kind.model.details().individuals.pace > 0.5));
+    assert!(
+        population
+            .types()
+            .iter()
+            .all(|kind| kind.model.details().individuals.overall_pace > Some(0.5))
+    );
     let placed = score_cases(&population, &log, Default::default(), |_, score| {
         score.likeliest().index() as u32
     });

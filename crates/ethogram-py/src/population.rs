@@ -122,13 +122,18 @@ impl Population {
         count: usize,
         mix: Option<Vec<(String, f64)>>,
         answers: Vec<(String, String)>,
+        arrivals: (Option<String>, Option<String>, Option<f64>),
         seed: u64,
     ) -> PyResult<PyArrowType<RecordBatch>> {
+        let (start, until, rate) = arrivals;
         work::run(py, Some(1), |progress| {
             let mut simulation = Simulation::new(&self.0);
             if let Some(mix) = &mix {
                 simulation = simulation.mix(mix.iter().map(|(name, weight)| (&**name, *weight)))?;
             }
+            simulation = start.iter().try_fold(simulation, |own, time| own.start(time))?;
+            simulation = until.iter().try_fold(simulation, |own, time| own.until(time))?;
+            simulation = rate.into_iter().try_fold(simulation, Simulation::rate)?;
             for (name, value) in &answers {
                 simulation = simulation.set(name, value)?;
             }
@@ -139,6 +144,31 @@ impl Population {
     fn check(&self, py: Python, log: &Log, seed: u64, threads: Option<usize>) -> PyResult<String> {
         work::run(py, threads, |progress| {
             Ok(json(&ethogram::check(&self.0, &log.log.observations, seed, progress)?))
+        })
+    }
+
+    fn check_holdout(
+        &self,
+        py: Python,
+        log: &Log,
+        seed: u64,
+        threads: Option<usize>,
+    ) -> PyResult<String> {
+        let settings =
+            Settings { method: Method::Mixture { types: Some(self.0.types().len()) }, seed };
+        work::run(py, threads, |progress| {
+            Ok(json(&ethogram::check_holdout(&log.log.observations, &settings, progress)?))
+        })
+    }
+
+    /// For each type.
+    fn time_use(&self, py: Python) -> PyResult<String> {
+        work::run(py, Some(1), |progress| {
+            let summary = |kind: &BehaviorType| {
+                ethogram::synth::ModelSummary::of(&kind.model, self.0.actions(), progress)
+            };
+            let all = self.0.types().iter().map(|kind| summary(kind).map(|own| own.time));
+            Ok(json(&all.collect::<Result<Vec<_>, _>>()?))
         })
     }
 
@@ -220,6 +250,31 @@ impl Assigned {
                 staging.commit()?;
             }
             Ok(page)
+        })
+    }
+
+    fn check_holdout(
+        &self,
+        py: Python,
+        log: &Log,
+        seed: u64,
+        threads: Option<usize>,
+    ) -> PyResult<String> {
+        let settings =
+            Settings { method: Method::Mixture { types: Some(self.0.types().len()) }, seed };
+        work::run(py, threads, |progress| {
+            Ok(json(&ethogram::check_holdout(&log.log.observations, &settings, progress)?))
+        })
+    }
+
+    /// For each type.
+    fn time_use(&self, py: Python) -> PyResult<String> {
+        work::run(py, Some(1), |progress| {
+            let summary = |kind: &BehaviorType| {
+                ethogram::synth::ModelSummary::of(&kind.model, self.0.actions(), progress)
+            };
+            let all = self.0.types().iter().map(|kind| summary(kind).map(|own| own.time));
+            Ok(json(&all.collect::<Result<Vec<_>, _>>()?))
         })
     }
 

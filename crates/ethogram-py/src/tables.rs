@@ -54,9 +54,24 @@ pub(crate) fn events(observations: &Observations) -> RecordBatch {
         observations.cases().enumerate().flat_map(|(number, case)| case.events.map(move |_| number))
     };
     let actions = observations.cases().flat_map(|case| case.actions);
-    let time = |times: &[i64]| -> ArrayRef {
-        Arc::new(TimestampNanosecondArray::from(times.to_vec()).with_timezone("UTC"))
+    let zone = match if observations.event_count() > 0 { observations.utc_offset(0) } else { 0 } {
+        0 => "UTC".to_owned(),
+        east => format!(
+            "{}{:02}:{:02}",
+            if east < 0 { '-' } else { '+' },
+            east.abs() / 60,
+            east.abs() % 60
+        ),
     };
+    let time = |times: Vec<i64>| -> ArrayRef {
+        Arc::new(TimestampNanosecondArray::from(times).with_timezone(&*zone))
+    };
+    let ends = |(times, durations): (&[i64], &[i64])| {
+        times.iter().zip(durations).map(|(time, own)| time + own).collect()
+    };
+    let inputs = observations.context().iter().map(|input| {
+        (input.name(), texts((0..observations.event_count()).map(|event| input.value(event))))
+    });
     let columns = [
         Some((
             "case",
@@ -64,9 +79,10 @@ pub(crate) fn events(observations: &Observations) -> RecordBatch {
         )),
         Some(("action", texts(actions.map(|&action| observations.actions().name(action))))),
         observations.labels().map(|labels| ("type", texts(cases().map(|case| labels.value(case))))),
-        observations.times().map(|times| ("time", time(times))),
+        observations.times().map(|times| ("time", time(times.to_vec()))),
+        observations.times().zip(observations.durations()).map(|both| ("end", time(ends(both)))),
     ];
-    table(columns.into_iter().flatten())
+    table(columns.into_iter().flatten().chain(inputs))
 }
 
 pub(crate) fn counts(tally: &Tally) -> RecordBatch {

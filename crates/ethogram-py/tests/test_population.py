@@ -2,6 +2,7 @@ import json
 import multiprocessing
 import os
 import pickle
+from datetime import datetime
 import signal
 import subprocess
 import sys
@@ -148,3 +149,14 @@ def test_stability_and_evidence_are_kept_with_the_model(ward):
     assert all(kind.stability > 0.9 for kind in population.types)
     assert population.evidence.distinct and population.evidence.bits > 1
     assert fitted.chances().column_names == ["case", *(f"chance of {kind.name}" for kind in fitted.types)]
+
+
+def test_simulated_cases_arrive_in_a_period_and_their_time_is_accounted_for(ward):
+    population = ethogram.fit(ward)
+    events = population.simulate(start=datetime(2031, 5, 5), until="2031-06-05", rate=2).to_pandas()
+    arrivals = events.groupby("case")["time"].min()
+    assert str(arrivals.min()) >= "2031-05-05" and str(arrivals.max()) < "2031-06-05"
+    for time in population.time_use().values():
+        assert sum(own["share_of_waiting"] for own in time["actions"]) == pytest.approx(1)
+        assert 0 < time["low"] <= time["median"] <= time["high"]
+    assert population.check(holdout=True)["cases"] < population.check()["cases"]

@@ -6,6 +6,7 @@ mod drawing;
 mod page;
 mod palette;
 mod sentences;
+mod times;
 mod words;
 
 pub use contrast::{Contrast, Contrasts};
@@ -17,4 +18,6 @@ pub use drawing::{to_dot, to_svg};
 pub use ethogram_graph as graph;
 pub use page::MismatchedParts;
 pub use sentences::{InWords, wait_in_words};
+#[doc(hidden)]
+pub use times::DAYS;
 pub use words::stability_in_words;

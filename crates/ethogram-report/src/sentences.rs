@@ -4,7 +4,9 @@ use std::fmt;
 
 use ethogram_graph::{Condition, Decision, Rule};
 
-/// Displays a decision point, a rule or a condition as people read it.
+use crate::times::exactly;
+
+/// Displays a decision point, a rule, a condition, a calendar or the arrivals as people read it.
 #[derive(Clone, Copy, Debug)]
 pub struct InWords<'a, T>(pub &'a T);
 
@@ -23,7 +25,8 @@ pub fn wait_in_words(seconds: f64) -> String {
         7200.0.. => (seconds / 3600.0, "h"),
         120.0.. => (seconds / 60.0, "min"),
         1.0.. | 0.0 => (seconds, "s"),
-        _ => (seconds * 1000.0, "ms"),
+        0.001.. => (seconds * 1000.0, "ms"),
+        _ => (seconds * 1e6, "µs"),
     };
     format!("{} {unit}", if count < 10.0 { (count * 10.0).round() / 10.0 } else { count.round() })
 }
@@ -36,7 +39,7 @@ impl fmt::Display for InWords<'_, Decision> {
         write!(out, "{}: ", self.name)?;
         let mut causes: Vec<String> = Vec::new();
         let mut limits = Vec::new();
-        for condition in self.rules.iter().flat_map(|rule| &rule.when) {
+        for condition in self.rules.iter().flat_map(|rule| without_implied(&rule.when)) {
             match self.round_limit(condition) {
                 Some(limit) => limits.push(limit),
                 None => causes.extend(
@@ -116,7 +119,7 @@ impl InWords<'_, Decision> {
     }
 }
 
-fn listed(items: &[String], joint: &str) -> String {
+pub(crate) fn listed(items: &[String], joint: &str) -> String {
     const MOST: usize = 4;
     match items {
         [] => "nothing".into(),
@@ -130,8 +133,6 @@ fn listed(items: &[String], joint: &str) -> String {
 impl fmt::Display for InWords<'_, Rule> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const SHOWN: usize = 4;
-        let conditions: Vec<String> =
-            self.when.iter().map(|own| InWords(own).to_string()).collect();
         let mut next: Vec<_> = self.next.iter().filter(|next| next.weight > 0.0).collect();
         next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
         let total: f64 = next.iter().map(|next| next.weight).sum();
@@ -139,12 +140,44 @@ impl fmt::Display for InWords<'_, Rule> {
             format!("{} {:.0}%", next.to.as_deref().unwrap_or("(end)"), 100.0 * next.weight / total)
         });
         let shares: Vec<String> = shares.chain((next.len() > SHOWN).then(|| "…".into())).collect();
-        let when = if conditions.is_empty() {
-            "otherwise".into()
-        } else {
-            format!("if {}", conditions.join(" and "))
-        };
-        write!(out, "{when}: {}", shares.join(", "))
+        write!(out, "{}: {}", opening(&self.when), shares.join(", "))
+    }
+}
+
+/// `at least 2 and at least 4` says no more than `at least 4`.
+fn without_implied(when: &[Condition]) -> impl Iterator<Item = &Condition> {
+    use Condition::*;
+    let implies = |later: &Condition, earlier: &Condition| match (later, earlier) {
+        (
+            Count { action, since, at_least },
+            Count { action: other, since: from, at_least: least },
+        ) => (action, since) == (other, from) && at_least >= least,
+        (InputAtLeast { input, value }, InputAtLeast { input: other, value: least }) => {
+            input == other && value >= least
+        }
+        (StepsAtLeast(a), StepsAtLeast(b))
+        | (RepeatsAtLeast(a), RepeatsAtLeast(b))
+        | (VarietyAtLeast(a), VarietyAtLeast(b)) => a >= b,
+        (ElapsedAtLeast(a), ElapsedAtLeast(b))
+        | (WaitedAtLeast(a), WaitedAtLeast(b))
+        | (TookAtLeast(a), TookAtLeast(b)) => a >= b,
+        (HourAtLeast(a), HourAtLeast(b)) => a >= b,
+        _ => false,
+    };
+    let is_needed = move |&(place, own): &(usize, &Condition)| {
+        !when[place + 1..].iter().any(|later| implies(later, own))
+    };
+    when.iter().enumerate().filter(is_needed).map(|(_, own)| own)
+}
+
+/// What a rule with these conditions begins with.
+pub(crate) fn opening(when: &[Condition]) -> String {
+    let conditions: Vec<String> =
+        without_implied(when).map(|own| InWords(own).to_string()).collect();
+    if conditions.is_empty() {
+        "otherwise".into()
+    } else {
+        format!("if {}", conditions.join(" and "))
     }
 }
 
@@ -158,6 +191,11 @@ impl InWords<'_, Condition> {
             Condition::InputIs { input, .. } | Condition::InputAtLeast { input, .. } => {
                 input.clone()
             }
+            Condition::VarietyAtLeast(_) => "how many different actions it has done".into(),
+            Condition::ElapsedAtLeast(_) => "the time so far".into(),
+            Condition::WaitedAtLeast(_) => "the last wait".into(),
+            Condition::TookAtLeast(_) => "how long that took".into(),
+            Condition::HourAtLeast(_) => "the hour".into(),
             _ => "its history".into(),
         }
     }
@@ -192,6 +230,19 @@ impl fmt::Display for InWords<'_, Condition> {
             }
             Condition::InputIs { input, value } => write!(out, "{input} is {value:?}"),
             Condition::InputAtLeast { input, value } => write!(out, "{input} is at least {value}"),
+            Condition::VarietyAtLeast(actions) => {
+                write!(out, "{actions} or more different actions are done")
+            }
+            Condition::ElapsedAtLeast(seconds) => {
+                write!(out, "the case has run {} or more", exactly(*seconds))
+            }
+            Condition::WaitedAtLeast(seconds) => {
+                write!(out, "the last wait was {} or more", exactly(*seconds))
+            }
+            Condition::TookAtLeast(seconds) => {
+                write!(out, "the last action took {} or more", exactly(*seconds))
+            }
+            Condition::HourAtLeast(hour) => write!(out, "it is {hour}:00 or later"),
             other => write!(out, "{other:?}"),
         }
     }

@@ -1,7 +1,9 @@
 use std::collections::BTreeMap;
 
-use ethogram_graph::{ActionId, Observations, Source, Waits, transitions};
+use ethogram_graph::{ActionId, Observations, Source, transitions};
 use serde::Serialize;
+
+use crate::{Difference, Measure, differences};
 
 /// How far apart two sets of observations are, each from 0 (alike) to 1 (nothing in common).
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -15,34 +17,51 @@ pub struct Distances {
     pub triples: f64,
     /// The largest gap between the shares of waits up to any bin, if both have times.
     pub waits: Option<f64>,
+    /// The same for the durations of events, if both have those.
+    pub durations: Option<f64>,
+    /// The same for the durations of cases.
+    pub case_duration: Option<f64>,
+    /// The largest gap between the shares of events in any span of hours, if both have dates.
+    pub time_of_day: Option<f64>,
+    /// The mean over the common actions of the largest gap in the time until each is first done.
+    /// Each counts by the cases that reach it.
+    pub time_until: Option<f64>,
 }
 
 /// Compares two sets of observations, matching their actions by name.
 pub fn compare(a: &Observations, b: &Observations) -> Distances {
-    let [a, b] = [a, b].map(|own| Frequencies::of(own, &a.actions().translate(own.actions())));
-    let total_variation = |gaps: Vec<f64>| gaps.iter().map(|gap| gap.abs()).sum::<f64>() / 2.0;
-    let largest_gap = |gaps: Vec<f64>| {
-        gaps.iter()
-            .fold((0.0, 0.0f64), |(sum, largest), gap| {
-                (sum + gap, largest.max(f64::abs(sum + gap)))
-            })
-            .1
-    };
-    Distances {
-        lengths: largest_gap(gaps(&a.lengths, &b.lengths)),
-        actions: total_variation(gaps(&a.actions, &b.actions)),
-        triples: total_variation(gaps(&a.triples, &b.triples)),
-        waits: (!a.waits.is_empty() && !b.waits.is_empty())
-            .then(|| largest_gap(gaps(&a.waits, &b.waits))),
+    Distances::with(a, b, &differences(a, b))
+}
+
+impl Distances {
+    /// The same as [`compare`] gives, where the [`differences`] of the two are at hand.
+    pub fn with(a: &Observations, b: &Observations, differences: &[Difference]) -> Self {
+        fn total_variation<K: Ord>(a: &BTreeMap<K, f64>, b: &BTreeMap<K, f64>) -> f64 {
+            gaps(a, b).values().map(|gap| gap.abs()).sum::<f64>() / 2.0
+        }
+        let [a, b] = [a, b].map(|own| Frequencies::of(own, &a.actions().translate(own.actions())));
+        let of = |measure| differences.iter().filter(move |own| own.measure == measure);
+        let overall = |measure| of(measure).find(|own| own.action.is_none()).map(Difference::size);
+        let until = || of(Measure::TimeUntil).map(|own| (own.size(), own.noise.powi(-2)));
+        let weights: f64 = until().map(|(_, weight)| weight).sum();
+        Self {
+            lengths: overall(Measure::Count).unwrap_or(0.0),
+            actions: total_variation(&a.actions, &b.actions),
+            triples: total_variation(&a.triples, &b.triples),
+            waits: overall(Measure::Wait),
+            durations: overall(Measure::Duration),
+            case_duration: overall(Measure::CaseDuration),
+            time_of_day: overall(Measure::Hour),
+            time_until: (weights > 0.0)
+                .then(|| until().map(|(size, weight)| size * weight / weights).sum()),
+        }
     }
 }
 
 #[derive(Default)]
 struct Frequencies {
-    lengths: BTreeMap<usize, f64>,
     actions: BTreeMap<Option<ActionId>, f64>,
     triples: BTreeMap<[u32; 3], f64>,
-    waits: BTreeMap<i16, f64>,
 }
 
 impl Frequencies {
@@ -57,7 +76,6 @@ impl Frequencies {
         };
         for variant in observations.variants() {
             let cases = f64::from(variant.count);
-            *counts.lengths.entry(variant.actions.len()).or_default() += cases;
             for action in variant.actions {
                 actions[action.index()] += cases;
             }
@@ -72,15 +90,15 @@ impl Frequencies {
             *counts.actions.entry(id).or_default() += count;
         }
         counts.triples = triples.into_iter().collect();
-        for wait in observations.cases().flat_map(|case| observations.waits(&case)) {
-            *counts.waits.entry(Waits::bin(wait)).or_default() += 1.0;
-        }
         counts
     }
 }
 
-/// For each key in order, its share in `a` less that in `b`.
-fn gaps<K: Ord>(a: &BTreeMap<K, f64>, b: &BTreeMap<K, f64>) -> Vec<f64> {
+/// For each key, its share in `a` less that in `b`.
+pub(crate) fn gaps<'a, K: Ord>(
+    a: &'a BTreeMap<K, f64>,
+    b: &'a BTreeMap<K, f64>,
+) -> BTreeMap<&'a K, f64> {
     let mut gaps = BTreeMap::<&K, f64>::new();
     for (counts, sign) in [(a, 1.0), (b, -1.0)] {
         let total: f64 = counts.values().sum();
@@ -88,5 +106,5 @@ fn gaps<K: Ord>(a: &BTreeMap<K, f64>, b: &BTreeMap<K, f64>) -> Vec<f64> {
             .iter()
             .for_each(|(key, count)| *gaps.entry(key).or_default() += sign * count / total);
     }
-    gaps.into_values().collect()
+    gaps
 }

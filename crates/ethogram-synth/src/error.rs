@@ -1,10 +1,12 @@
+use ethogram_graph::LocalTime;
+
 use crate::RandomPopulation;
 
 /// Why observations or a population could not be generated.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
-    /// A setting of a [`RandomPopulation`] is out of range.
+    /// A setting is out of range.
     #[error("the {setting} must be {allowed}, not {given}")]
     OutOfRange {
         /// Which.
@@ -45,8 +47,31 @@ pub enum Error {
         value: String,
     },
     /// A case runs past the last time that a log can hold.
-    #[error("a case runs past the year 2262, which is the limit; shorten its waits or its rounds")]
+    #[error(
+        "a case runs past the year 2262, which is the limit; ask for fewer cases, or shorten its waits or its rounds"
+    )]
     TooLate,
+    /// A start was given for cases that have no times.
+    #[error("the model has no times, so its cases cannot start at one; fit it to a log with times")]
+    NoTimes,
+    /// A rate or an end was given for a population that does not know when cases arrive.
+    #[error(
+        "the model has no arrivals; fit it to a log with dates, or add \"arrivals\" to its file"
+    )]
+    NoArrivals,
+    /// The arrivals would end before they begin.
+    #[error(
+        "cases arrive from {start}, so none can by {until}; give a later end or an earlier start"
+    )]
+    EmptyPeriod {
+        /// The first time.
+        start: LocalTime,
+        /// The last.
+        until: LocalTime,
+    },
+    /// The last rate is 0, and more cases are wanted.
+    #[error("the model's last rate of arrivals is 0, so that many cases never come; ask for fewer")]
+    NoMoreArrivals,
     /// An agent did not end.
     #[error(transparent)]
     TooManySteps(#[from] ethogram_graph::TooManySteps),

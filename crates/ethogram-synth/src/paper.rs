@@ -45,7 +45,7 @@ pub fn paper_experiment(each: usize, seed: u64) -> Result<Observations, Error> {
     Simulation::new(&population).batch(
         0,
         usize::MAX,
-        |_| types.next(),
+        |_| Ok(types.next().map(|kind| (kind, ethogram_graph::LocalTime(0)))),
         &mut rng,
         Default::default(),
     )

@@ -1,11 +1,12 @@
 use std::collections::BTreeSet;
 
-use ethogram_graph::{Agent, Column, MAX_EVENTS, Observations, Population, Progress, Texts};
-use rand::distr::weighted::WeightedIndex;
-use rand::{Rng, SeedableRng};
+use ethogram_graph::{Agent, LocalTime, MAX_EVENTS, Observations, Population, Progress};
+use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use crate::Error;
+use crate::events::Events;
+use crate::schedule::{Arrival, Period, Schedule};
 
 /// Draws `count` observations from a population, each labelled with the name of its type.
 pub fn sample(population: &Population, count: usize, seed: u64) -> Result<Observations, Error> {
@@ -14,8 +15,9 @@ pub fn sample(population: &Population, count: usize, seed: u64) -> Result<Observ
 
 /// One agent for each type of a population, and the mix in which they are run.
 ///
-/// Observations are labelled with their types, and are all finished. If the models have waits, the
-/// events have times, and every observation begins at midnight on 1 January 2000, UTC.
+/// Observations are labelled with their types, and are all finished. They have the times, durations
+/// and inputs that the models have. Cases arrive as the population's [arrivals](Population::arrivals)
+/// say, or else all at midnight on 1 January 2000.
 ///
 /// ```
 /// use ethogram_synth::{Simulation, paper_population};
@@ -33,15 +35,20 @@ pub struct Simulation<'a> {
     mix: Option<Vec<f64>>,
     /// The population's shares, as the inputs that were set shift them.
     shares: Vec<f64>,
+    period: Period,
 }
 
 impl<'a> Simulation<'a> {
-    const BEGINNING: i64 = 946_684_800_000_000_000;
-
     /// The population as it was observed.
     pub fn new(population: &'a Population) -> Self {
         let agents = population.types().iter().map(|kind| kind.model.agent()).collect();
-        Self { population, agents, mix: None, shares: population.shares() }
+        Self {
+            population,
+            agents,
+            mix: None,
+            shares: population.shares(),
+            period: Period::AS_FITTED,
+        }
     }
 
     /// Runs only the named types, in proportion to their weights.
@@ -107,6 +114,35 @@ impl<'a> Simulation<'a> {
         }
     }
 
+    /// Lets the first case arrive at a time such as `2024-03-01 08:00`. One with no offset is in the
+    /// fitted log's local time.
+    pub fn start(mut self, time: &str) -> Result<Self, Error> {
+        if !self.population.has_times() {
+            return Err(Error::NoTimes);
+        }
+        let utc_offset = self.population.arrivals().map_or(0, |arrivals| arrivals.utc_offset);
+        self.period.start = Some(LocalTime::parse(time, utc_offset)?);
+        Ok(self)
+    }
+
+    /// Lets no case arrive from such a time on, however many are asked for. Each still runs to its end.
+    pub fn until(mut self, time: &str) -> Result<Self, Error> {
+        let arrivals = self.population.arrivals().ok_or(Error::NoArrivals)?;
+        self.period.until = Some(LocalTime::parse(time, arrivals.utc_offset)?);
+        Ok(self)
+    }
+
+    /// Multiplies the rate at which cases arrive.
+    pub fn rate(mut self, factor: f64) -> Result<Self, Error> {
+        self.population.arrivals().ok_or(Error::NoArrivals)?;
+        if !(1e-9..=1e9).contains(&factor) {
+            let allowed = "a factor from 0.000000001 to 1000000000".into();
+            return Err(Error::OutOfRange { setting: "rate", allowed, given: factor });
+        }
+        self.period.factor = factor;
+        Ok(self)
+    }
+
     fn weights(&self) -> &[f64] {
         self.mix.as_ref().unwrap_or(&self.shares)
     }
@@ -118,102 +154,73 @@ impl<'a> Simulation<'a> {
         seed: u64,
         progress: Progress,
     ) -> Result<Observations, Error> {
-        self.check_limit(count, seed, progress)?;
-        let types = self.types(count)?;
-        self.batch(0, usize::MAX, types, &mut ChaCha8Rng::seed_from_u64(seed), progress)
+        let mut schedule = self.schedule(count, seed, progress)?;
+        self.batch(
+            0,
+            usize::MAX,
+            |rng| schedule.next(rng),
+            &mut ChaCha8Rng::seed_from_u64(seed),
+            progress,
+        )
     }
 
     /// The same observations as [`run`](Self::run) gives, a few hundred thousand events at a time,
-    /// so that they need not fit in memory. It stops after an error.
+    /// so that they need not fit in memory. It gives at least one batch, and stops after an error.
     pub fn batches(
         &mut self,
         count: usize,
         seed: u64,
         progress: Progress,
     ) -> Result<impl Iterator<Item = Result<Observations, Error>>, Error> {
-        self.check_limit(count, seed, progress)?;
+        let mut schedule = self.schedule(count, seed, progress)?;
         // Each batch lists its actions anew, which must not be most of the work.
         let events = (1 << 18).max(16 * self.population.actions().len());
-        let mut types = self.types(count)?;
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut done = 0;
+        let mut done = Some(0);
         Ok(std::iter::from_fn(move || {
-            let batch =
-                (done < count).then(|| self.batch(done, events, &mut types, &mut rng, progress))?;
-            done = batch.as_ref().map_or(count, |batch| done + batch.case_count());
-            Some(batch)
+            let before = done.take()?;
+            let batch = self.batch(before, events, |rng| schedule.next(rng), &mut rng, progress);
+            let full = batch.as_ref().ok().filter(|batch| batch.event_count() >= events);
+            done = full.map(|batch| before + batch.case_count());
+            Some(batch).filter(|batch| {
+                before == 0 || !batch.as_ref().is_ok_and(|batch| batch.case_count() == 0)
+            })
         }))
     }
 
     /// A few cases tell whether very many would make a log that is too large to read.
-    fn check_limit(&mut self, count: usize, seed: u64, progress: Progress) -> Result<(), Error> {
+    fn schedule(
+        &mut self,
+        count: usize,
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Schedule<'a>, Error> {
         const TRIAL: usize = 100;
-        if count > 100 * TRIAL
-            && self.run(TRIAL, seed, progress)?.event_count().saturating_mul(count) / TRIAL
-                > MAX_EVENTS
+        let schedule = Schedule::new(self.population, self.weights(), count, self.period)?;
+        let trials = schedule.expected() / TRIAL as f64;
+        if trials > 100.0
+            && self.run(TRIAL, seed, progress)?.event_count() as f64 * trials > MAX_EVENTS as f64
         {
             return Err(ethogram_graph::Error::TooManyEvents.into());
         }
-        Ok(())
+        Ok(schedule)
     }
 
-    /// Draws the type of each of `count` cases.
-    fn types(
-        &self,
-        count: usize,
-    ) -> Result<impl FnMut(&mut ChaCha8Rng) -> Option<usize> + use<>, Error> {
-        let shares = WeightedIndex::new(self.weights()).map_err(|_| Error::Weights)?;
-        let mut cases = 0..count;
-        Ok(move |rng: &mut ChaCha8Rng| cases.next().map(|_| rng.sample(&shares)))
-    }
-
-    /// The cases after the first `done`, until there are `enough` events or no more types.
+    /// The cases after the first `done`, until there are `enough` events or no more arrive.
     pub(crate) fn batch(
         &mut self,
         done: usize,
         enough: usize,
-        mut next_type: impl FnMut(&mut ChaCha8Rng) -> Option<usize>,
+        mut next: impl FnMut(&mut ChaCha8Rng) -> Result<Option<Arrival>, Error>,
         rng: &mut ChaCha8Rng,
         progress: Progress,
     ) -> Result<Observations, Error> {
-        let timed = self.population.has_waits();
-        let mut events = Vec::new();
-        let mut times = Vec::new();
-        let mut lengths = Vec::new();
-        let mut types = Vec::new();
+        let mut events = Events::new(self.population);
         while events.len() < enough
-            && let Some(kind) = next_type(rng)
+            && let Some(arrival) = next(rng)?
         {
-            let agent = &mut self.agents[kind];
-            let before = events.len();
-            let mut time = Self::BEGINNING;
-            while let Some(action) = agent.step(rng)? {
-                if events.len() % (1 << 16) == 0 {
-                    progress.report("simulating")?;
-                } else if events.len() == MAX_EVENTS {
-                    return Err(ethogram_graph::Error::TooManyEvents.into());
-                }
-                events.push(action.index() as u32);
-                if timed {
-                    time = later(time, agent.wait(rng)).ok_or(Error::TooLate)?;
-                    times.push(time);
-                }
-            }
-            lengths.push((events.len() - before) as u32);
-            types.push(kind);
+            events.add_case(&mut self.agents[arrival.0], arrival, rng, progress)?;
         }
-        let names: Texts = self.population.actions().names().collect();
-        let ids = Texts::numbered(done + 1..=done + lengths.len());
-        let labels = types.iter().map(|&kind| &self.population.types()[kind].name);
-        let observations = Observations::from_events(&names, events, &lengths, ids)?
-            .with_labels(Column::new("type", labels))?
-            .finished();
-        Ok(if timed { observations.with_times(times)? } else { observations })
+        events.finish(done)
     }
-}
-
-/// Milliseconds are enough for all but the shortest waits, and easier to read.
-fn later(time: i64, seconds: f64) -> Option<i64> {
-    let unit = if seconds < 0.1 { 1 } else { 1_000_000 };
-    ((seconds * 1e9 / unit as f64).round() as i64).checked_mul(unit)?.checked_add(time)
 }

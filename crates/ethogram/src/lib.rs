@@ -18,7 +18,7 @@ mod vectors;
 mod warning;
 
 pub use assign::{Assignments, assign, chances};
-pub use check::{Check, check};
+pub use check::{Check, Miss, check, check_holdout};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};

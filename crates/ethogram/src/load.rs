@@ -27,7 +27,7 @@ pub fn model_path(path: &Path) -> PathBuf {
 ///
 /// What `options` leave open is read as the fitted log was, where the new log suits that. Unless
 /// they name outside inputs, they take those of the population's that the log has. Times are kept
-/// if the population has waits. Fails if the population's reading is damaged.
+/// if the population has any. Fails if the population's reading is damaged.
 ///
 /// ```
 /// use ethogram::log::{Options, Reader};
@@ -48,7 +48,7 @@ pub fn log_options_for(population: &Population, options: Options) -> Result<Opti
         remembered: stored.map(Reading::from_json).transpose()?,
         spellings: population.actions().names().map(str::to_owned).collect(),
         context_if_present: wanted.map(str::to_owned).collect(),
-        order_only: !population.has_waits(),
+        order_only: !population.has_times(),
         ..options
     })
 }

@@ -133,8 +133,16 @@ fn why(origin: Option<&Origin>) -> String {
 }
 
 fn comparisons(check: Check) -> Vec<Comparison> {
-    let sets = [check.model, check.average_graph, check.other_half]
-        .map(|set| [Some(set.lengths), Some(set.actions), Some(set.triples), set.waits]);
+    let sets = [check.model, check.average_graph, check.other_half].map(|set| {
+        [
+            Some(set.lengths),
+            Some(set.actions),
+            Some(set.triples),
+            set.waits,
+            set.case_duration,
+            set.time_of_day,
+        ]
+    });
     let comparison = |(index, what): (usize, &'static str)| {
         Some(Comparison {
             what,
@@ -143,11 +151,18 @@ fn comparisons(check: Check) -> Vec<Comparison> {
             other_half: sets[2][index]?,
         })
     };
-    ["Lengths of cases", "Frequencies of actions", "Three steps in a row", "Waits"]
-        .into_iter()
-        .enumerate()
-        .filter_map(comparison)
-        .collect()
+    [
+        "Lengths of cases",
+        "Frequencies of actions",
+        "Three steps in a row",
+        "Waits",
+        "Durations of cases",
+        "Time of day",
+    ]
+    .into_iter()
+    .enumerate()
+    .filter_map(comparison)
+    .collect()
 }
 
 fn reading(summary: &Summary, observations: &Observations) -> Vec<(&'static str, String)> {

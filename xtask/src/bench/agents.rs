@@ -11,7 +11,7 @@ pub(super) fn stepping_and_assigning() -> Result<()> {
     let ward = ethogram::log::read(crate::workspace().join("fixtures/ward.csv"))?.observations;
     for (name, log) in [
         ("5 chains over 30 actions", sample(&chains, 20_000, 0)?),
-        ("the ward's decision points", ward),
+        ("the ward's decision points and times", ward),
     ] {
         let population = ethogram::fit(&log, &Settings::default(), Progress::default())?.population;
         let (steps, events) = (

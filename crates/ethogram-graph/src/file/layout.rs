@@ -2,13 +2,15 @@ use std::io::{Result, Write};
 
 use serde_json::ser::Formatter;
 
-/// Indents the outer levels of the file, and keeps each edge and rule on one line.
+/// Indents the outer levels of the file, and keeps each edge, rule, day and rate on one line.
 #[derive(Default)]
 pub(super) struct Layout {
     /// For each open list or object, whether its items have their own lines.
     indented: Vec<bool>,
     filled: bool,
-    after_rules_key: bool,
+    /// Whether the next value is an item of a list.
+    in_list: bool,
+    after_long_key: bool,
 }
 
 impl Layout {
@@ -16,13 +18,15 @@ impl Layout {
     const INDENTED_LEVELS: usize = 4;
 
     fn open(&mut self, out: &mut (impl Write + ?Sized), bracket: &[u8]) -> Result<()> {
-        self.indented.push(self.indented.len() < Self::INDENTED_LEVELS || self.after_rules_key);
-        (self.filled, self.after_rules_key) = (false, false);
+        let is_pair = self.in_list && bracket == b"[";
+        self.indented
+            .push((self.indented.len() < Self::INDENTED_LEVELS && !is_pair) || self.after_long_key);
+        (self.filled, self.after_long_key) = (false, false);
         out.write_all(bracket)
     }
 
     fn item(&mut self, out: &mut (impl Write + ?Sized), first: bool) -> Result<()> {
-        self.after_rules_key = false;
+        self.after_long_key = false;
         if self.indented.last() != Some(&true) {
             return out.write_all(if first { b"" } else { b", " });
         }
@@ -49,6 +53,7 @@ impl Formatter for Layout {
     }
 
     fn begin_array_value<W: Write + ?Sized>(&mut self, out: &mut W, first: bool) -> Result<()> {
+        self.in_list = true;
         self.item(out, first)
     }
 
@@ -70,6 +75,7 @@ impl Formatter for Layout {
     }
 
     fn begin_object_value<W: Write + ?Sized>(&mut self, out: &mut W) -> Result<()> {
+        self.in_list = false;
         out.write_all(b": ")
     }
 
@@ -82,7 +88,7 @@ impl Formatter for Layout {
     }
 
     fn write_string_fragment<W: Write + ?Sized>(&mut self, out: &mut W, text: &str) -> Result<()> {
-        self.after_rules_key = text == "rules";
+        self.after_long_key = ["rules", "hours"].contains(&text);
         out.write_all(text.as_bytes())
     }
 

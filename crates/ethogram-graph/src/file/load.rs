@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use super::{FORMAT_VERSION, version1};
 use crate::graph::check_weight;
 use crate::{
-    ActionId, Actions, BehaviorType, Decision, Details, Edge, Ending, Error, Graph, Individuals,
-    Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Waits,
+    ActionId, Actions, BehaviorType, Calendar, Decision, Details, Edge, Ending, Error, Graph,
+    Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Timing, Waits,
 };
 
 #[derive(Deserialize)]
@@ -24,6 +24,8 @@ struct File<'a> {
     _version: u64,
     #[serde(borrow)]
     types: Vec<&'a RawValue>,
+    #[serde(borrow)]
+    arrivals: Option<&'a RawValue>,
     #[serde(default)]
     placed_by: PlacedBy,
     origin: Option<Box<RawValue>>,
@@ -50,8 +52,12 @@ struct Type<'a> {
     inputs: Vec<&'a RawValue>,
     #[serde(default)]
     ending: Vec<Ending>,
-    #[serde(default)]
-    individuals: Individuals,
+    #[serde(borrow, default)]
+    timing: Vec<&'a RawValue>,
+    #[serde(borrow, default)]
+    calendars: Vec<&'a RawValue>,
+    #[serde(borrow)]
+    individuals: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -93,10 +99,11 @@ impl Population {
         let mut types = Vec::new();
         for (kind, raw) in listed.iter().zip(&file.types) {
             let here = |cause: Error| {
-                let place = if let Error::Decision { index, .. } = cause {
-                    kind.decisions[index]
-                } else {
-                    raw
+                let place = match cause {
+                    Error::Decision { index, .. } => kind.decisions[index],
+                    Error::Timing { index, .. } => kind.timing[index],
+                    Error::Model(ModelFault::Individuals) => kind.individuals.unwrap_or(raw),
+                    _ => raw,
                 };
                 text.fault(place.get(), format!("type {:?}: {cause}", kind.name))
             };
@@ -112,7 +119,12 @@ impl Population {
             loaded.check(&types).map_err(here)?;
             types.push(loaded);
         }
-        let population = Self::new(&actions, types)?;
+        let mut population = Self::new(&actions, types)?;
+        if let Some(raw) = file.arrivals {
+            let arrivals = Some(text.parse(raw.get())?);
+            population =
+                population.with_arrivals(arrivals).map_err(|cause| text.fault(raw.get(), cause))?;
+        }
         if let (1, Some(stored)) = (version, file.classifier) {
             return version1::migrate(population, text.parse(stored.get())?);
         }
@@ -140,7 +152,10 @@ impl<'a> Text<'a> {
             let message = error.to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
             let line = self.line_of(part) + error.line().saturating_sub(1);
-            Error::File { line, cause: cause.to_owned() }
+            Error::File {
+                line,
+                cause: cause.replace("a tuple of size 2", "a pair such as [60, 1]"),
+            }
         })
     }
 
@@ -159,7 +174,6 @@ impl<'a> Text<'a> {
         };
         let mut details = Details {
             counted: kind.counted,
-            individuals: kind.individuals,
             ending: kind.ending.clone(),
             rules_until: kind.rules_until,
             ..Details::default()
@@ -202,6 +216,23 @@ impl<'a> Text<'a> {
             let decision: Decision = self.parse(raw.get())?;
             decision.actions().try_for_each(|name| node(raw, name).map(drop))?;
             details.decisions.push(decision);
+        }
+        for raw in &kind.timing {
+            let timing: Timing = self.parse(raw.get())?;
+            timing.actions().try_for_each(|name| node(raw, name).map(drop))?;
+            details.timing.push(timing);
+        }
+        for raw in &kind.calendars {
+            let calendar: Calendar = self.parse(raw.get())?;
+            calendar.names().try_for_each(|name| node(raw, name).map(drop))?;
+            if !calendar.is_valid() {
+                return Err(fault(raw, &ModelFault::Calendar));
+            }
+            details.calendars.push(calendar);
+        }
+        if let Some(raw) = kind.individuals {
+            details.individuals = self.parse(raw.get())?;
+            details.individuals.actions().try_for_each(|name| node(raw, name).map(drop))?;
         }
         Ok((Graph::new(edges)?, details))
     }

@@ -6,8 +6,8 @@ use serde_json::value::RawValue;
 use super::FORMAT_VERSION;
 use super::layout::Layout;
 use crate::{
-    Actions, BehaviorType, Decision, Edge, Ending, Individuals, Input, PlacedBy, Population,
-    Provenance, Waits,
+    Actions, Arrivals, BehaviorType, Calendar, Decision, Edge, Ending, Individuals, Input,
+    PlacedBy, Population, Provenance, Timing, Waits,
 };
 
 #[derive(Serialize)]
@@ -16,6 +16,8 @@ struct File<'a> {
     placed_by: PlacedBy,
     #[serde(skip_serializing_if = "Option::is_none")]
     reading: Option<&'a serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    arrivals: Option<&'a Arrivals>,
     types: Vec<Type<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     origin: Option<&'a RawValue>,
@@ -41,8 +43,12 @@ struct Type<'a> {
     inputs: &'a [Input],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     ending: &'a [Ending],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    timing: &'a [Timing],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    calendars: &'a [Calendar],
     #[serde(skip_serializing_if = "Option::is_none")]
-    individuals: Option<Individuals>,
+    individuals: Option<&'a Individuals>,
 }
 
 #[derive(Serialize)]
@@ -63,6 +69,7 @@ impl Population {
             format_version: FORMAT_VERSION,
             placed_by: *placed_by,
             reading: reading.as_ref(),
+            arrivals: self.arrivals(),
             types,
             origin: origin.as_deref(),
             classifier: classifier.as_deref(),
@@ -88,12 +95,8 @@ fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
         waits: kind.model.waits(edge.from, edge.to),
     };
     // Rules may still name an action whose edges were switched off.
-    let mentioned =
-        details.decisions.iter().flat_map(Decision::actions).chain(
-            details.inputs.iter().flat_map(|input| &input.changes_at).map(|(name, _)| &**name),
-        );
     let names: std::collections::BTreeSet<&str> =
-        graph.actions().map(|action| actions.name(action)).chain(mentioned).collect();
+        graph.actions().map(|action| actions.name(action)).chain(details.actions()).collect();
     Type {
         name: &kind.name,
         weight: kind.weight,
@@ -105,6 +108,8 @@ fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
         rules_until: details.rules_until,
         inputs: &details.inputs,
         ending: &details.ending,
-        individuals: Some(details.individuals).filter(|own| *own != Individuals::default()),
+        timing: &details.timing,
+        calendars: &details.calendars,
+        individuals: Some(&details.individuals).filter(|own| **own != Individuals::default()),
     }
 }

@@ -1,6 +1,6 @@
 //! What makes a model one that no agent could follow.
 
-use super::{Condition, Details, Input, Waits};
+use super::{Calendar, Condition, Details, Input, Waits};
 use crate::graph::check_weight;
 use crate::{Actions, Error, Graph, Source, Target};
 
@@ -31,8 +31,19 @@ pub enum ModelFault {
     )]
     Waits,
     /// A figure in `individuals` is out of range.
-    #[error("the figures in \"individuals\" must be from 0 to 1")]
+    #[error("in \"individuals\", a pace must be from 0 to 1, and a habit from -1000 to 1000")]
     Individuals,
+    /// A calendar is never open, or is out of range.
+    #[error(
+        "a calendar needs weights from 0 to 1e100, not all 0, hours from 0 to 23 in \"on_the_hour\", and in \"same_hours\" a share up to 1 within up to 12 hours"
+    )]
+    Calendar,
+    /// This action or edge, or the start, is in two calendars.
+    #[error("{} is in two calendars; keep one", .0.as_ref().map_or("null".into(), |name| format!("{name:?}")))]
+    SecondCalendar(Option<String>),
+    /// One wait or duration is timed twice.
+    #[error("it is listed twice; keep one")]
+    SecondTiming,
     /// The input with this name is not valid.
     #[error(
         "the input {0:?} needs a name of its own, values with weights above 0, chances from 0 to 1, and shifts from 0.000001 to 1000000"
@@ -68,6 +79,23 @@ pub enum RuleFault {
     /// One of its weights is not allowed.
     #[error("{}", Error::Weight(*.0))]
     Weight(f64),
+    /// This pair of seconds and weight is out of range.
+    #[error("[{0:?}, {1:?}] must be seconds from 0 to 2e10, and a weight from 0 to 1e100")]
+    Time(f64, f64),
+    /// It has an overlap that cannot be.
+    #[error("only a wait can have an \"overlap\", with shares from 0 to 1")]
+    Overlap,
+    /// It has runs of a batch that has no time.
+    #[error(
+        "it has a \"batch\", so its timing needs \"batch_at\": the seconds after midnight, from 0 to 86400"
+    )]
+    NoBatch,
+    /// This is no run of a batch.
+    #[error("a batch has no run {0}; the next one is 1, and the one a day later 2")]
+    Run(f64),
+    /// It asks about an hour that no day has.
+    #[error("a day has no hour {0}; give one from 0 to 23")]
+    Hour(u8),
     /// It looks too far back.
     #[error("\"back\" must be from 1 to {}", Condition::FARTHEST_BACK)]
     Back,
@@ -111,7 +139,9 @@ pub(super) fn details(details: &Details) -> Result<(), ModelFault> {
         return Err(ModelFault::Ending);
     } else if !details.waits.values().all(Waits::is_valid) {
         return Err(ModelFault::Waits);
-    } else if !(0.0..=1.0).contains(&details.individuals.pace) {
+    } else if !details.calendars.iter().all(Calendar::is_valid) {
+        return Err(ModelFault::Calendar);
+    } else if !details.individuals.is_valid() {
         return Err(ModelFault::Individuals);
     }
     for (index, Input { name, values, changes_at, shifts, .. }) in details.inputs.iter().enumerate()

@@ -25,12 +25,7 @@ pub struct Decision {
 impl Decision {
     /// Every name of an action in it.
     pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
-        let asked =
-            self.rules.iter().flat_map(|rule| &rule.when).flat_map(|condition| match condition {
-                Condition::Before { action, .. } => [action.as_ref(), None],
-                Condition::Count { action, since, .. } => [Some(action), since.as_ref()],
-                _ => [None, None],
-            });
+        let asked = self.rules.iter().flat_map(|rule| &rule.when).flat_map(Condition::actions);
         let next = self
             .rules
             .iter()
@@ -38,7 +33,7 @@ impl Decision {
             .chain(&self.baseline)
             .flat_map(|next| &next.to);
         let rounds = self.rounds.iter().flat_map(|rounds| rounds.again.iter().chain(&rounds.since));
-        self.at.iter().chain(asked.flatten()).chain(next).chain(rounds).map(String::as_str)
+        self.at.iter().chain(next).chain(rounds).map(String::as_str).chain(asked)
     }
 }
 
@@ -103,6 +98,8 @@ pub enum Condition {
     StepsAtLeast(u32),
     /// The current action has been done at least this many times in a row.
     RepeatsAtLeast(u32),
+    /// At least this many different actions are done.
+    VarietyAtLeast(u32),
     /// An action has been done some number of times.
     Count {
         /// The action that is counted.
@@ -127,11 +124,40 @@ pub enum Condition {
         /// The least value.
         value: f64,
     },
+    /// The case has run for at least this many seconds.
+    ElapsedAtLeast(f64),
+    /// The wait before the current action was at least this many seconds.
+    WaitedAtLeast(f64),
+    /// The latest finished action took at least this many seconds.
+    TookAtLeast(f64),
+    /// It is this hour of the day, or later.
+    HourAtLeast(u8),
 }
 
 impl Condition {
     /// How many actions before the current one a rule can look at.
     pub const FARTHEST_BACK: usize = 3;
+
+    /// Whether it asks about the time.
+    pub fn is_timed(&self) -> bool {
+        matches!(
+            self,
+            Self::ElapsedAtLeast(_)
+                | Self::WaitedAtLeast(_)
+                | Self::TookAtLeast(_)
+                | Self::HourAtLeast(_)
+        )
+    }
+
+    /// Every name of an action in it.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
+        let names = match self {
+            Self::Before { action, .. } => [action.as_ref(), None],
+            Self::Count { action, since, .. } => [Some(action), since.as_ref()],
+            _ => [None, None],
+        };
+        names.into_iter().flatten().map(String::as_str)
+    }
 
     /// The input that it asks about, if any.
     pub fn input(&self) -> Option<&str> {

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, History, Observations};
+use crate::{Column, Gap, History, LocalTime, Observations};
 
 /// Something outside the agent that its decisions depend on, and how it was seen to vary.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -83,10 +83,13 @@ impl Levels {
     }
 }
 
-/// The levels that some inputs have at each event of a log. An input that the log lacks has none,
-/// and rules that ask about it give way to the plain graph.
+/// What a log tells beside its actions: the levels of some inputs at each event, and the time. Rules
+/// that ask about something that the log lacks give way to the plain graph.
 #[derive(Clone, Debug, Default)]
-pub struct Context<'a>(Vec<Option<Bound<'a>>>);
+pub struct Context<'a> {
+    inputs: Vec<Option<Bound<'a>>>,
+    timed: Option<(&'a [i64], &'a Observations)>,
+}
 
 #[derive(Clone, Debug)]
 struct Bound<'a> {
@@ -113,12 +116,20 @@ impl<'a> Context<'a> {
                 at_start: input.starts_missing.then(|| levels.of("")),
             })
         };
-        Self(inputs.iter().map(bind).collect())
+        Self {
+            inputs: inputs.iter().map(bind).collect(),
+            timed: observations.times().map(|times| (times, observations)),
+        }
     }
 
-    /// Whether the log has none of the inputs.
+    /// The same with the time unknown, which is faster.
+    pub fn untimed(self) -> Self {
+        Self { timed: None, ..self }
+    }
+
+    /// Whether the log has none of the inputs, and no times.
     pub fn is_empty(&self) -> bool {
-        self.0.iter().all(Option::is_none)
+        self.inputs.iter().all(Option::is_none) && self.timed.is_none()
     }
 
     /// Starts the history of the case with these events. A value that is constant over a case is
@@ -126,7 +137,11 @@ impl<'a> Context<'a> {
     #[inline]
     pub fn begin(&self, history: &mut History, events: Range<usize>) {
         history.restart();
-        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.0) {
+        if let Some((times, observations)) = self.timed {
+            history.first_time = times[events.start];
+            history.start_clock(observations.local_time(events.start));
+        }
+        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.inputs) {
             let Some(bound) = bound else { continue };
             let codes = bound.codes.get(events.clone()).unwrap_or(&[]);
             let mut seen = codes.iter().map(|&code| bound.levels[code as usize]);
@@ -136,10 +151,43 @@ impl<'a> Context<'a> {
         }
     }
 
-    /// Takes in the values that were recorded with an event, once that event is done.
+    /// What lies between the case so far and its next event.
+    #[inline]
+    pub fn gap(&self, history: &History, event: usize) -> Option<Gap> {
+        Some(history.stopwatch.gap_until(self.timed?.0[event].saturating_sub(history.first_time)))
+    }
+
+    /// The seconds that an event took.
+    #[inline]
+    pub fn duration(&self, event: usize) -> Option<f64> {
+        Some(self.timed?.1.durations()?[event] as f64 / crate::stopwatch::SECOND)
+    }
+
+    /// Takes in all that is known of an event.
     #[inline]
     pub fn observe(&self, history: &mut History, event: usize) {
-        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.0) {
+        self.observe_start(history, event);
+        self.observe_end(history, event);
+    }
+
+    /// Takes in when an event starts.
+    #[inline]
+    pub fn observe_start(&self, history: &mut History, event: usize) {
+        let Some((times, observations)) = self.timed else { return };
+        // The clocks may have been put forward or back since the case began.
+        history.began = history
+            .began
+            .map(|_| LocalTime::of_utc(history.first_time, observations.utc_offset(event)));
+        history.start_action(times[event].saturating_sub(history.first_time));
+    }
+
+    /// Takes in its duration and the values that were recorded with it, once it is done.
+    #[inline]
+    pub fn observe_end(&self, history: &mut History, event: usize) {
+        if let Some(durations) = self.timed.and_then(|(_, observations)| observations.durations()) {
+            history.finish_action(durations[event]);
+        }
+        for (level, bound) in history.inputs_mut().iter_mut().zip(&self.inputs) {
             if let Some(bound) = bound
                 && let Some(&code) = bound.codes.get(event)
             {

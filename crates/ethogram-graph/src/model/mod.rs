@@ -1,23 +1,32 @@
 //! A model: a graph, its decision points and its timing.
 
+mod calendar;
 mod check;
+mod choice;
 mod compile;
 mod decision;
+mod individuals;
 mod input;
 mod program;
+mod timers;
+mod timing;
+mod tracer;
 mod waits;
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
+pub use calendar::{Calendar, Hours, SameHours, Week};
 pub use check::{ModelFault, RuleFault};
 pub use decision::{Condition, Decision, Ending, Next, Rounds, Rule, RuleId};
+pub use individuals::{Habit, Individuals};
 pub use input::{Context, Input, Levels};
 pub(crate) use program::{Cycle, Program, Row};
+pub use timers::Lapse;
+pub use timing::{Scale, Span, TimeRule, Timed, Timing};
+pub use tracer::{Tracer, Transition};
 pub use waits::{Ranks, Waits};
 
-use crate::{ActionId, Actions, Agent, Error, Graph, History, Source, Target};
+use crate::{ActionId, Actions, Agent, Error, Graph, Observations, Source, Target};
 
 /// How one type behaves: a graph with its decision points, which an [`Agent`] can follow from the
 /// start to the end.
@@ -43,39 +52,37 @@ pub struct Details {
     /// Once this many actions are done, the plain graph takes over. Rules that were each seen
     /// could otherwise combine into a loop that never was. By default, 10,000.
     pub rules_until: Option<u32>,
-    /// How long each transition between two actions takes.
+    /// How long nothing is done on each edge between two actions.
     pub waits: BTreeMap<(ActionId, ActionId), Waits>,
+    /// The rules for waits that depend on more than their edge, and the actions' durations.
+    pub timing: Vec<Timing>,
+    /// The hours at which actions happen, and at which cases arrive.
+    pub calendars: Vec<Calendar>,
     /// How one case differs from the next.
     pub individuals: Individuals,
 }
 
-/// How the cases of one type differ from each other. By default they do not.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields, default)]
-pub struct Individuals {
-    /// The correlation between two waits of one case, from 0 to 1. At 1, a case that is slow once
-    /// is slow throughout.
-    pub pace: f64,
-}
+impl Details {
+    /// The conditions of all rules.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let of_decisions =
+            self.decisions.iter().flat_map(|own| &own.rules).flat_map(|rule| &rule.when);
+        of_decisions
+            .chain(self.timing.iter().flat_map(|own| &own.rules).flat_map(|rule| &rule.when))
+    }
 
-/// One transition of a sequence, as a model sees it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Transition {
-    /// The number of actions done.
-    pub steps: usize,
-    /// The rule that applied, if any did.
-    pub rule: Option<RuleId>,
-    /// The chance of ending here, before [`Details::ending`].
-    pub end_chance: f64,
-}
-
-/// Follows the cases of a log through a model: see [`Model::tracer`].
-#[derive(Clone, Debug)]
-pub struct Tracer<'a> {
-    program: &'a Program,
-    context: &'a Context<'a>,
-    history: History,
+    /// Every name of an action in it.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
+        let changing =
+            self.inputs.iter().flat_map(|input| &input.changes_at).map(|(name, _)| &**name);
+        let scheduled = self.calendars.iter().flat_map(Calendar::names);
+        let ruled = self
+            .decisions
+            .iter()
+            .flat_map(Decision::actions)
+            .chain(self.timing.iter().flat_map(Timing::actions));
+        ruled.chain(changing).chain(scheduled).chain(self.individuals.actions())
+    }
 }
 
 impl Model {
@@ -97,7 +104,9 @@ impl Model {
         mut self,
         ending: Vec<Ending>,
         individuals: Individuals,
+        actions: &Actions,
     ) -> Result<Self, Error> {
+        self.program.habits = individuals::Habits::new(&self.program, &individuals, actions);
         self.program.ending.clone_from(&ending);
         self.details.ending = ending;
         self.details.individuals = individuals;
@@ -165,7 +174,41 @@ impl Model {
 
     /// Follows cases through this model. `context` must be made from its [inputs](Details::inputs).
     pub fn tracer<'a>(&'a self, context: &'a Context) -> Tracer<'a> {
-        Tracer { program: &self.program, context, history: self.program.questionnaire.history() }
+        Tracer::new(&self.program, context)
+    }
+
+    /// What its decision points need to know of a log beside the actions.
+    #[doc(hidden)]
+    pub fn context<'a>(&self, observations: &'a Observations) -> Context<'a> {
+        let rules = self.details.decisions.iter().flat_map(|decision| &decision.rules);
+        let context = Context::new(&self.details.inputs, observations);
+        if rules.flat_map(|rule| &rule.when).any(Condition::is_timed) {
+            context
+        } else {
+            context.untimed()
+        }
+    }
+
+    /// The calendar of an action, or of the arrivals for the start, as a clock.
+    #[doc(hidden)]
+    pub fn week(&self, node: impl Into<Source>) -> Option<&Week> {
+        self.program.timers.week_of(node)
+    }
+
+    /// How many of its cases arrive in an hour of the week, against the mean.
+    #[doc(hidden)]
+    pub fn arrival_speed(&self, hour: usize) -> f64 {
+        self.week(Source::Start).map_or(1.0, |week| week.speed(hour))
+    }
+
+    /// Whether its actions take time, or have waits between them.
+    pub fn has_times(&self) -> bool {
+        !self.program.timers.is_empty()
+    }
+
+    /// Whether its actions take time.
+    pub fn has_durations(&self) -> bool {
+        self.program.timers.has_durations
     }
 
     /// The same model over other ids, which each of its actions has.
@@ -180,33 +223,6 @@ impl Model {
         });
         let details = Details { waits: waits.collect(), ..self.details.clone() };
         Self::with_details(self.graph.renumbered(ids), details, actions)
-    }
-}
-
-impl Tracer<'_> {
-    /// Tells of each transition of a case, the one after its last event included. `None` among the
-    /// actions is an unknown one, and `first_event` is the case's first row in the context.
-    pub fn trace(
-        &mut self,
-        actions: impl ExactSizeIterator<Item = Option<ActionId>>,
-        first_event: usize,
-        mut visit: impl FnMut(Transition),
-    ) {
-        let program = self.program;
-        let mut steps = 0;
-        let mut tell = |state: Option<crate::State>, history: &History| {
-            let row = state.map(|state| &program.rows[program.row_for(state, history)]);
-            let end_chance = row.map_or(0.0, |row| row.end_chance);
-            visit(Transition { steps, rule: row.and_then(|row| row.rule), end_chance });
-            steps += 1;
-        };
-        self.context.begin(&mut self.history, first_event..first_event + actions.len());
-        tell(Some(crate::State::START), &self.history);
-        for (event, action) in (first_event..).zip(actions) {
-            let state = program.questionnaire.record(&mut self.history, action);
-            self.context.observe(&mut self.history, event);
-            tell(state, &self.history);
-        }
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::individuals::Habits;
+use super::timers::Timers;
 use super::{Ending, Input, Levels, RuleId};
 use crate::{ActionId, History, Probe, Questionnaire, Source, State, Target};
 
@@ -17,9 +19,11 @@ pub(crate) struct Program {
     /// For each decision point, its cycle, if the rounds can be set.
     pub(crate) cycles: Vec<Option<Cycle>>,
     pub(crate) inputs: Vec<InputTable>,
+    pub(crate) timers: Timers,
+    pub(crate) habits: Habits,
     pub(super) tests: Vec<Test>,
     pub(super) ending: Vec<Ending>,
-    pub(super) rules_until: f64,
+    pub(crate) rules_until: f64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -86,6 +90,13 @@ pub(super) enum Branch {
     Row(u32),
 }
 
+impl Row {
+    #[inline]
+    pub(crate) fn slot_range(&self) -> Range<usize> {
+        self.slots.start as usize..self.slots.end as usize
+    }
+}
+
 impl Program {
     /// Whether nothing but the current action matters.
     #[inline]
@@ -95,7 +106,7 @@ impl Program {
 
     /// What follows a row, each with its chance.
     pub(crate) fn successors(&self, row: &Row) -> impl Iterator<Item = (Target, f64)> + use<'_> {
-        let slots = self.slots[row.slots.start as usize..row.slots.end as usize].iter();
+        let slots = self.slots[row.slot_range()].iter();
         let actions = slots.map(|slot| (Target::Action(slot.outcomes[0].0), slot.chance));
         actions.chain((row.end_chance > 0.0).then_some((Target::End, row.end_chance)))
     }
@@ -104,18 +115,21 @@ impl Program {
     #[inline]
     pub(crate) fn row_for(&self, state: State, history: &History) -> usize {
         let entry = self.nodes[state.index()].entry;
-        let Some(mut branch) = entry.filter(|_| history.steps() < self.rules_until) else {
-            return state.index();
-        };
+        let entry = entry.filter(|_| history.steps() < self.rules_until);
+        entry.and_then(|entry| self.follow(entry, history)).unwrap_or(state.index())
+    }
+
+    /// The row that some rules lead to; `None` if they ask about something that the log does not have.
+    #[inline]
+    pub(super) fn follow(&self, mut branch: Branch, history: &History) -> Option<usize> {
         loop {
             let Test { bounds, branches } = match branch {
-                Branch::Row(row) => return row as usize,
+                Branch::Row(row) => return Some(row as usize),
                 Branch::Test(test) => &self.tests[test as usize],
             };
             let answer = history.answer(bounds.probe);
-            // An input that the log does not have leaves the choice to the plain graph.
             if answer.is_nan() {
-                return state.index();
+                return None;
             }
             branch = branches[usize::from((bounds.low <= answer) & (answer <= bounds.high))];
         }
@@ -136,8 +150,8 @@ pub(crate) struct InputTable {
     pub(crate) levels: Levels,
     /// Its level until it is first drawn, if that is not at the start.
     pub(crate) at_start: Option<f64>,
-    /// Levels with their cumulative shares.
-    draws: Vec<(f64, f64)>,
+    /// Levels with their cumulative shares, and their positions among the values.
+    draws: Vec<(f64, f64, usize)>,
     /// Levels in order, with their factors.
     shifts: Vec<(f64, f64)>,
     numeric: bool,
@@ -149,9 +163,11 @@ impl InputTable {
         let total: f64 = input.values.iter().map(|(_, weight)| weight).sum();
         let mut draws = Vec::new();
         let mut passed = 0.0;
-        for (value, weight) in input.values.iter().filter(|(_, weight)| *weight > 0.0) {
+        for (position, (value, weight)) in
+            input.values.iter().enumerate().filter(|(_, (_, weight))| *weight > 0.0)
+        {
             passed += weight;
-            draws.push((levels.of(value), passed / total));
+            draws.push((levels.of(value), passed / total, position));
         }
         let mut shifts: Vec<_> =
             input.shifts.iter().map(|(value, factor)| (levels.of(value), *factor)).collect();
@@ -160,10 +176,11 @@ impl InputTable {
         Self { levels, at_start, draws, shifts, numeric: input.numeric }
     }
 
-    /// The level that this share of the draws lies below.
-    pub(crate) fn level_at(&self, share: f64) -> f64 {
-        let place = self.draws.partition_point(|&(_, passed)| passed <= share);
-        self.draws[place.min(self.draws.len() - 1)].0
+    /// The level that this share of the draws lies below, and the position of its value.
+    pub(crate) fn level_at(&self, share: f64) -> (f64, usize) {
+        let place = self.draws.partition_point(|&(_, passed, _)| passed <= share);
+        let (level, _, position) = self.draws[place.min(self.draws.len() - 1)];
+        (level, position)
     }
 
     /// The factor on the type's weight. A number below all ranges is in the lowest.

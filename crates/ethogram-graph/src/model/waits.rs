@@ -28,7 +28,7 @@ impl Waits {
 
     /// The wait that this share of all waits stays within; `None` if there are none.
     pub fn quantile(&self, share: f64) -> Option<f64> {
-        let mut left = share * self.0.iter().map(|(_, weight)| weight).sum::<f64>();
+        let mut left = share * self.total();
         let mut filled = self.0.iter().filter(|(_, weight)| *weight > 0.0);
         let last = filled.clone().next_back();
         let reached = filled.find(|(_, weight)| {
@@ -38,10 +38,28 @@ impl Waits {
         reached.or(last).map(|&(seconds, _)| seconds)
     }
 
-    /// A wait in seconds from the bin that holds this quantile; 0 if there are none.
-    pub(crate) fn draw(&self, quantile: f64, rng: &mut impl Rng) -> f64 {
-        let within_bin = (rng.random::<f64>() - 0.5) / Self::BINS_A_DOUBLING;
-        self.quantile(quantile).unwrap_or(0.0) * libm::exp2(within_bin)
+    /// Whether it has no pairs.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The sum of the weights.
+    pub fn total(&self) -> f64 {
+        self.0.iter().map(|(_, weight)| weight).sum()
+    }
+
+    /// The mean of the seconds; 0 if there are none.
+    pub fn mean(&self) -> f64 {
+        let total = self.total().max(f64::MIN_POSITIVE);
+        self.0.iter().map(|(seconds, weight)| seconds * (weight / total)).sum()
+    }
+
+    /// A time drawn evenly from the bin around `seconds`.
+    #[inline]
+    pub(crate) fn within_bin(seconds: f64, rng: &mut impl Rng) -> f64 {
+        /// 2 to the powers −1/8 and 1/8.
+        const EDGES: [f64; 2] = [0.917, 1.0905];
+        seconds * (EDGES[0] + (EDGES[1] - EDGES[0]) * f64::from(rng.next_u32()) / 2f64.powi(32))
     }
 
     /// Whether a wait from the bin around `seconds` could be longer than a silence.
@@ -58,9 +76,11 @@ impl Waits {
     }
 
     pub(crate) fn is_valid(&self) -> bool {
-        self.0.iter().all(|(seconds, weight)| {
-            (0.0..=2e10).contains(seconds) && (0.0..=1e100).contains(weight)
-        })
+        self.0.iter().all(|&pair| Self::is_valid_pair(pair))
+    }
+
+    pub(crate) fn is_valid_pair((seconds, weight): (f64, f64)) -> bool {
+        (0.0..=2e10).contains(&seconds) && (0.0..=1e100).contains(&weight)
     }
 }
 

@@ -10,7 +10,8 @@ use status::Stated;
 pub use status::Status;
 use variants::Distinct;
 
-use crate::{ActionId, Actions, Column, Error, MAX_EVENTS, Texts};
+use crate::stopwatch::Stopwatch;
+use crate::{ActionId, Actions, Column, Error, LocalTime, MAX_EVENTS, Texts};
 
 /// What was observed: each distinct sequence once with its count, and the cases in file order.
 ///
@@ -33,6 +34,8 @@ pub struct Observations {
     case_offsets: Vec<u32>,
     times: Option<Vec<i64>>,
     durations: Option<Vec<i64>>,
+    utc_offsets: Option<Vec<i16>>,
+    dated: bool,
     as_of: Option<i64>,
     stated: Stated,
     reading: Option<serde_json::Value>,
@@ -123,6 +126,8 @@ impl Observations {
             case_offsets,
             times: None,
             durations: None,
+            utc_offsets: None,
+            dated: true,
             as_of: None,
             stated: Stated::default(),
             reading: None,
@@ -158,6 +163,19 @@ impl Observations {
         Ok(self)
     }
 
+    /// Adds the minutes by which local time was ahead of UTC at each event. By default it is UTC.
+    pub fn with_utc_offsets(mut self, minutes: Vec<i16>) -> Result<Self, Error> {
+        check_rows("offsets", minutes.len(), self.event_count())?;
+        self.utc_offsets = Some(minutes);
+        Ok(self)
+    }
+
+    /// Says that the times have no dates, like seconds into a recording. They then tell nothing of
+    /// calendars or arrivals.
+    pub fn undated(self) -> Self {
+        Self { dated: false, ..self }
+    }
+
     /// Adds each case's known type. Labels only ever score a result; no fit reads them.
     pub fn with_labels(mut self, labels: Column) -> Result<Self, Error> {
         check_rows("labels", labels.codes().len(), self.case_count())?;
@@ -188,8 +206,22 @@ impl Observations {
     /// The cases at these positions, without their labels and attributes. Positions past the last
     /// case are passed over.
     pub fn select(&self, positions: &[usize]) -> Self {
+        self.select_beginnings(positions, |_| usize::MAX)
+    }
+
+    /// The same with at most so many events of the case at each position, and at least one.
+    pub fn select_beginnings(&self, positions: &[usize], events: impl Fn(usize) -> usize) -> Self {
         let positions = || positions.iter().copied().filter(|&case| case < self.case_count());
-        let cases = || positions().map(|case| self.case(case));
+        let beginning = |position: usize| {
+            let case = self.case(position);
+            let length = events(position).clamp(1, case.actions.len());
+            Case {
+                actions: &case.actions[..length],
+                events: case.events.start..case.events.start + length,
+                ..case
+            }
+        };
+        let cases = || positions().map(beginning);
         let events =
             cases().flat_map(|case| case.actions).map(|action| action.index() as u32).collect();
         let lengths: Vec<u32> = cases().map(|case| case.actions.len() as u32).collect();
@@ -201,6 +233,8 @@ impl Observations {
         Self {
             times: self.times.as_ref().map(gather),
             durations: self.durations.as_ref().map(gather),
+            utc_offsets: self.utc_offsets.as_ref().map(|all| rows().map(|row| all[row]).collect()),
+            dated: self.dated,
             as_of: self.as_of,
             stated: match &self.stated {
                 Stated::Open(open) => Stated::Open(positions().map(|case| open[case]).collect()),
@@ -277,13 +311,54 @@ impl Observations {
         self.durations.as_deref()
     }
 
-    /// The seconds from each event's start to the next one's; none if the log has no times. An event
-    /// that started before an earlier one has a wait of 0, so the waits add up to the case's span.
+    /// The minutes by which local time was ahead of UTC at an event. Panics past the last.
+    #[inline]
+    pub fn utc_offset(&self, event: usize) -> i16 {
+        self.utc_offsets.as_ref().map_or(0, |offsets| offsets[event])
+    }
+
+    /// When an event started by the local clocks, if the log has dates. Panics past the last.
+    #[inline]
+    pub fn local_time(&self, event: usize) -> Option<LocalTime> {
+        Some(LocalTime::of_utc(self.times().filter(|_| self.dated)?[event], self.utc_offset(event)))
+    }
+
+    /// For each event of a case but the first, the seconds before it in which nothing was done; none
+    /// if the log has no times. An event that overlaps an earlier one has a wait of 0.
     pub fn waits(&self, case: &Case) -> impl Iterator<Item = f64> + use<'_> {
-        let times = self.times().and_then(|times| times.get(case.events.clone()));
-        let (first, later) = times.and_then(<[_]>::split_first).unwrap_or((&0, &[]));
-        later.iter().scan(*first, |latest, &time| {
-            Some(seconds_between(std::mem::replace(latest, time.max(*latest)), time))
+        self.stopwatches(case.events.clone())
+            .skip(1)
+            .map(|(before, after)| seconds_between(before.free, after.started))
+    }
+
+    /// The seconds from a case's first start to its last end, if the log has times.
+    pub fn case_duration(&self, case: &Case) -> Option<f64> {
+        let span = self.last_time(case.events.clone())?;
+        Some(seconds_between(self.times()?[case.events.start], span))
+    }
+
+    /// When the events of one case are all over.
+    #[inline]
+    fn last_time(&self, events: Range<usize>) -> Option<i64> {
+        let times = self.times()?;
+        if self.durations.is_none() {
+            return Some(times[events.end - 1]);
+        }
+        Some(times[events.start].saturating_add(self.stopwatches(events).last()?.1.free))
+    }
+
+    /// The time before and after each of the events of one case.
+    #[inline]
+    fn stopwatches(
+        &self,
+        events: Range<usize>,
+    ) -> impl Iterator<Item = (Stopwatch, Stopwatch)> + use<'_> {
+        let times = self.times().and_then(|times| times.get(events.clone())).unwrap_or(&[]);
+        times.iter().zip(events).scan(Stopwatch::default(), move |watch, (time, event)| {
+            let before = *watch;
+            watch.start(time.saturating_sub(times[0]));
+            watch.run_for(self.durations().map_or(0, |durations| durations[event]));
+            Some((before, *watch))
         })
     }
 

@@ -54,7 +54,7 @@ impl Observations {
     #[inline]
     pub fn status(&self, case: usize) -> Status {
         let silence = || {
-            let last = self.times()?[self.case_offsets[case + 1] as usize - 1];
+            let last = self.last_time(super::between(&self.case_offsets, case))?;
             Some(super::seconds_between(last, self.as_of?))
         };
         match &self.stated {

@@ -46,9 +46,7 @@ impl<'a> CaseScorer<'a> {
             scorer,
             observations,
             ids: population.actions().translate(observations.actions()),
-            contexts: types
-                .map(|t| Context::new(&t.model.details().inputs, observations))
-                .collect(),
+            contexts: types.map(|kind| kind.model.context(observations)).collect(),
             timing: timed.then(|| Timing::new(population)),
         }
     }
@@ -59,9 +57,9 @@ impl<'a> CaseScorer<'a> {
     /// time are much faster than one by one.
     pub fn score(&self, cases: &[u32], mut visit: impl FnMut(usize, &Score)) {
         let variants = self.observations.case_variants();
-        let has_inputs = self.contexts.iter().any(|context| !context.is_empty());
+        let has_context = self.contexts.iter().any(|context| !context.is_empty());
         let variant = |case: &u32| variants.get(*case as usize);
-        let runs = cases.chunk_by(|a, b| !has_inputs && variant(a) == variant(b));
+        let runs = cases.chunk_by(|a, b| !has_context && variant(a) == variant(b));
         let runs: Vec<&[u32]> = runs.filter(|run| variant(&run[0]).is_some()).collect();
 
         let mut events = Vec::new();

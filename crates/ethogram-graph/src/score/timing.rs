@@ -118,8 +118,8 @@ impl Pace {
                 squares += weight * rank * rank;
             }
         }
-        let mean = sum / total;
+        let (mean, individuals) = (sum / total, &model.details().individuals);
         let variance = (squares / total - mean * mean).max(1e-4);
-        Self { mean, variance, correlation: model.details().individuals.pace }
+        Self { mean, variance, correlation: individuals.overall_pace.unwrap_or(individuals.pace) }
     }
 }

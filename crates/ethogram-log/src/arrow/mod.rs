@@ -9,6 +9,8 @@ use arrow_array::RecordBatch;
 use arrow_schema::ArrowError;
 
 use cells::{Cells, instants};
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
 use tree::{Tree, unusable};
 
 use crate::events::Batch;
@@ -135,6 +137,7 @@ fn parse_flat(
 ) -> Result<Batch, Error> {
     let used = layout.used();
     let (mut columns, mut times) = (Vec::new(), [None, None]);
+    let mut zone = None;
     columns.resize_with(used.last().map_or(0, |last| last + 1), Cells::default);
     for ((&column, array), field) in used.iter().zip(part.columns()).zip(part.schema().fields()) {
         // Stored times need not be written out and read again.
@@ -142,6 +145,10 @@ fn parse_flat(
             && let Some(stored) = instants(array)
         {
             times[side] = Some(stored);
+            if side == 0 {
+                zone = cells::zone(array)
+                    .filter(|zone| *zone != TimeZone::UTC && layout.keeps_times());
+            }
             continue;
         }
         columns[column] = Cells::of(array, field).ok_or_else(|| unusable(field))?;
@@ -157,6 +164,12 @@ fn parse_flat(
             let time = times[side].as_ref().and_then(|times| times[row]);
             time.map(i64::try_from).transpose().map_err(|_| Cause::TimeOutOfRange.at(line))
         };
+        if let Some(zone) = &zone
+            && let Some(Ok(start)) =
+                stored(0)?.map(|start| Timestamp::from_nanosecond(start.into()))
+        {
+            rows.utc_offset = zone.to_offset(start).seconds().into();
+        }
         rows.push(
             line,
             |column| columns.get(column).map_or(&[], |cells| cells.get(row)),

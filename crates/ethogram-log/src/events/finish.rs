@@ -113,7 +113,15 @@ impl Events {
             };
         }
         if let Some(times) = times {
+            let mut offsets = std::mem::take(&mut self.times.offsets);
+            if !offsets.is_empty() {
+                offsets.resize(times.len(), 0);
+                observations = observations.with_utc_offsets(arrangement.gather(offsets))?;
+            }
             observations = observations.with_times(arrangement.into_times(times))?;
+            if !plan.dated {
+                observations = observations.undated();
+            }
             if let Some(durations) = durations {
                 observations = observations.with_durations(durations)?;
             }

@@ -120,6 +120,11 @@ impl Layout {
         })
     }
 
+    #[cfg(feature = "arrow")]
+    pub(crate) fn keeps_times(&self) -> bool {
+        self.roles.keeps_ends
+    }
+
     pub(crate) fn plan(&self) -> Plan {
         let spelling = self.roles.timing.as_ref().map(|timing| &timing.start.spelling);
         Plan {

@@ -21,6 +21,8 @@ pub(crate) struct Rows<'a> {
     batch: Batch,
     /// The case of the current record, where each is its own.
     record: Option<u32>,
+    /// The seconds east of UTC at the next stored start.
+    pub(crate) utc_offset: i64,
     id: Vec<u8>,
     text: Vec<u8>,
 }
@@ -32,7 +34,15 @@ impl<'a> Rows<'a> {
     pub(crate) fn new(Layout { header, roles, .. }: &'a Layout) -> Self {
         let mut batch = Batch::with_extras(roles.extras.len());
         batch.ties.resize(roles.timing.as_ref().map_or(0, |timing| timing.ties.len()), Vec::new());
-        Self { names: &header.cells, roles, batch, record: None, id: Vec::new(), text: Vec::new() }
+        Self {
+            names: &header.cells,
+            roles,
+            batch,
+            record: None,
+            utc_offset: 0,
+            id: Vec::new(),
+            text: Vec::new(),
+        }
     }
 
     /// Says that the next rows come from another record of nested data.
@@ -117,7 +127,7 @@ impl<'a> Rows<'a> {
     ) -> Result<(), Error> {
         let Batch { times, ends, ties, .. } = &mut self.batch;
         match start {
-            Some(start) => times.push_instant(start),
+            Some(start) => times.push_zoned(start, self.utc_offset),
             None => timing.start.read(cell, &mut self.text, times, line)?,
         }
         for (keys, (column, spelling)) in ties.iter_mut().zip(&timing.ties) {

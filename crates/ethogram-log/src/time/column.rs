@@ -7,6 +7,8 @@ use crate::{Cause, Error, Warning};
 pub(crate) struct Times {
     /// Day first, wherever both orders are possible.
     pub(crate) values: Vec<i64>,
+    /// The minutes east of UTC, up to the last row that is not in UTC.
+    pub(crate) offsets: Vec<i16>,
     /// The rows that month first would change, until one order is ruled out.
     pub(crate) if_month_first: Vec<(usize, i64)>,
     pub(crate) ambiguous: Option<Example>,
@@ -63,10 +65,20 @@ impl Times {
         if time.short_year {
             note(&mut self.short_year);
         }
-        self.values.push(
-            time.day_first.or(time.month_first).ok_or_else(|| Cause::TimeOutOfRange.at(line))?,
-        );
+        let instant =
+            time.day_first.or(time.month_first).ok_or_else(|| Cause::TimeOutOfRange.at(line))?;
+        self.push_zoned(instant, time.offset.unwrap_or(0));
         Ok(())
+    }
+
+    /// `offset` is the seconds by which local time is ahead of UTC.
+    #[inline]
+    pub(crate) fn push_zoned(&mut self, nanoseconds: i64, offset: i64) {
+        if offset != 0 {
+            self.offsets.resize(self.values.len(), 0);
+            self.offsets.push((offset / 60).clamp(-1439, 1439) as i16);
+        }
+        self.values.push(nanoseconds);
     }
 
     pub(crate) fn push_instant(&mut self, nanoseconds: i64) {
@@ -78,6 +90,10 @@ impl Times {
         let before = self.values.len();
         self.if_month_first
             .extend(later.if_month_first.into_iter().map(|(row, time)| (before + row, time)));
+        if !later.offsets.is_empty() {
+            self.offsets.resize(before, 0);
+            self.offsets.extend(later.offsets);
+        }
         self.values.extend(later.values);
         for (own, theirs) in [
             (&mut self.ambiguous, later.ambiguous),

@@ -21,9 +21,10 @@ pub(crate) fn is_date(cell: &[u8]) -> bool {
     !is_number(cell) && date::parse(cell).is_some()
 }
 
-/// A date that can be read in only one way, as an instant.
-pub(crate) fn instant(cell: &[u8], spelling: &Spelling) -> Option<i64> {
-    spelling.parse(cell).filter(|time| time.day_first == time.month_first)?.day_first
+/// A date that can be read in only one way, as an instant with its seconds east of UTC.
+pub(crate) fn instant(cell: &[u8], spelling: &Spelling) -> Option<(i64, i64)> {
+    let time = spelling.parse(cell).filter(|time| time.day_first == time.month_first)?;
+    Some((time.day_first?, time.offset.unwrap_or(0)))
 }
 
 /// Whether a cell is a date at midnight.

@@ -33,8 +33,8 @@ pub(super) struct Traces<'a> {
     /// Its columns are positions in `slots.filtered`.
     filters: Filters,
     spelling: Spelling,
-    /// The open event's start and end.
-    times: [Option<i64>; 2],
+    /// The open event's start and end, with their offsets.
+    times: [Option<(i64, i64)>; 2],
     action: Vec<u8>,
     /// The open trace's case and first row, once it has an event.
     case: Option<(u32, usize)>,
@@ -279,10 +279,10 @@ impl<'a> Traces<'a> {
         if let Some(open) = slots.open {
             batch.open.push(open::parse(event.value(open.event)).unwrap_or(None));
         }
-        if let [Some(start), end] = self.times {
-            batch.times.push_instant(start);
+        if let [Some((start, offset)), end] = self.times {
+            batch.times.push_zoned(start, offset);
             if slots.times[1].is_some() {
-                batch.ends.push_instant(end.unwrap_or(Times::NONE));
+                batch.ends.push_instant(end.map_or(Times::NONE, |(end, _)| end));
             }
         }
         for (extra, slot) in batch.extras.iter_mut().zip(&slots.extras) {

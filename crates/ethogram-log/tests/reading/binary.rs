@@ -30,7 +30,7 @@ fn parquet_and_arrow_mean_what_text_does() {
     writer.write(&batch).unwrap();
     let (bytes, options) = (writer.into_inner().unwrap(), Options::default());
 
-    let csv = "case,Activity,time\n7,b,1970-01-01T00:00:02Z\n7,a,1970-01-01T00:00:01Z\n8,b,1970-01-01T00:00:00Z\n";
+    let csv = "case,Activity,time\n7,b,1970-01-01T01:00:02+01:00\n7,a,1970-01-01T01:00:01+01:00\n8,b,1970-01-01T01:00:00+01:00\n";
     let expected = read_with(&options, csv).unwrap().observations;
     assert_eq!(read_with(&options, &bytes).unwrap().observations, expected);
     assert_eq!(

@@ -1,7 +1,7 @@
 //! How the chance of ending changes along an observation. All nodes share it, so it shows even
 //! where no single node is left often enough to tell.
 
-use ethogram_graph::{Context, Ending, Model, Observations, Target};
+use ethogram_graph::{Ending, Model, Observations, Target};
 
 use crate::members::Member;
 
@@ -28,7 +28,7 @@ pub(crate) fn ending(model: &Model, observations: &Observations, sample: &[Membe
     lengths.sort_unstable();
     let mut stretches = stretches(&lengths);
     let mut at_risk = foldhash::HashMap::<(usize, u64), f64>::default();
-    let context = Context::new(&model.details().inputs, observations);
+    let context = model.context(observations);
     let mut tracer = model.tracer(&context);
     for member in sample {
         let mut stretch = 0;

@@ -2,24 +2,27 @@
 //! only while the evidence pays for another question. One mechanism so covers rounds of a cycle,
 //! earlier actions and outside inputs.
 
+mod answers;
 mod ending;
 mod evidence;
 mod questions;
 mod split;
+mod stages;
 mod tree;
 
 use std::collections::BTreeMap;
 
 use ethogram_graph::{
-    ActionId, Actions, Cancelled, Condition, Decision, Graph, Input, Observations, Progress,
-    Rounds, Rule, Source,
+    ActionId, Cancelled, Condition, Decision, Graph, Observations, Progress, Rounds, Rule,
 };
 use rayon::prelude::*;
 
+pub(crate) use answers::{Answers, Moment, Reader};
 pub(crate) use ending::ending;
 pub(crate) use evidence::evidence;
-use questions::{Answers, Questions};
-pub(crate) use tree::FURTHER_PRICE;
+pub(crate) use questions::{FEWEST_STEPS, Questions};
+pub(crate) use stages::stages;
+pub(crate) use tree::{FURTHER_PRICE, Price, grow};
 
 use crate::counts::baseline;
 use crate::members::{Member, sample_members};
@@ -32,30 +35,33 @@ pub(crate) struct Found<'a> {
     pub(crate) events: usize,
 }
 
-/// The decision points of one type, whose members, graph and inputs are given.
+/// The decision points of one type, whose members and graph are given.
 pub(crate) fn find<'a>(
     observations: &Observations,
     members: &[Member<'a>],
     graph: &Graph,
-    inputs: &[Input],
+    questions: &Questions,
     progress: Progress,
 ) -> Result<Found<'a>, Cancelled> {
     /// A plain chain shows itself in few events, and then no more are looked at.
     const GLANCE: usize = 25_000;
-    /// The types share this many events by their size, but each gets at least a fifth.
-    const STUDY: usize = 300_000;
-    let questions = Questions::new(observations, graph, inputs);
     let look_at = |events: usize| {
         let sample = sample_members(observations, members, events);
-        Ok(Found { decisions: grow_all(&questions, &sample, graph, progress)?, sample, events })
+        Ok(Found { decisions: grow_all(questions, &sample, graph, progress)?, sample, events })
     };
     let glance = look_at(GLANCE)?;
     let all_events: usize = members.iter().map(|member| member.actions.len()).sum();
     if glance.decisions.is_empty() || all_events <= GLANCE {
         return Ok(glance);
     }
+    look_at(events_to_study(observations, members))
+}
+
+/// The types share a number of events by their size, but each gets at least a fifth.
+pub(crate) fn events_to_study(observations: &Observations, members: &[Member]) -> usize {
+    const STUDY: usize = 300_000;
     let cases: usize = members.iter().map(|member| member.cases as usize).sum();
-    look_at((STUDY * cases / observations.case_count()).max(STUDY / 5))
+    (STUDY * cases / observations.case_count()).max(STUDY / 5)
 }
 
 fn grow_all(
@@ -67,27 +73,30 @@ fn grow_all(
     let nodes = questions.answer(sample);
     let steps: f64 =
         nodes.iter().flat_map(|own| &own.steps).map(|step| f64::from(step.cases)).sum();
-    let price = tree::Price::new(questions.choices(), steps);
-    let grow = |table: &mut Vec<f32>, answers: &Answers| {
+    let price = Price::new(questions.choices(), steps);
+    let decide = |table: &mut Vec<f32>, answers: &Answers| {
         progress.report("finding decision points")?;
-        let paths = tree::grow(answers, questions, price, table);
-        let actions = questions.actions();
-        Ok((paths.len() > 1).then(|| decision(answers.node, paths, actions, sample, graph)))
+        let paths = grow(answers, questions, price, table);
+        Ok((paths.len() > 1).then(|| decision(answers, paths, questions, sample, graph)))
     };
-    nodes.par_iter().map_init(Vec::new, grow).filter_map(Result::transpose).collect()
+    nodes.par_iter().map_init(Vec::new, decide).filter_map(Result::transpose).collect()
 }
 
 fn decision(
-    node: Source,
+    answers: &Answers,
     paths: Vec<Vec<Condition>>,
-    actions: &Actions,
+    questions: &Questions,
     sample: &[Member],
     graph: &Graph,
 ) -> Decision {
+    let (node, actions) = (answers.node, questions.actions());
     let at = actions.node_name(node).map(str::to_owned);
     let baseline = baseline(graph, node, actions);
-    // It is a cycle's decision if its own rounds are the first thing asked, inputs aside.
-    let first_asked = paths.iter().find_map(|when| when.iter().find(|c| c.input().is_none()));
+    // It is a cycle's decision if its own rounds are the first thing asked, inputs, time and stages aside.
+    let first_asked = paths.iter().find_map(|when| {
+        when.iter()
+            .find(|c| c.input().is_none() && !c.is_timed() && !questions.is_stage(answers, c))
+    });
     let rounds = first_asked.and_then(|condition| match condition {
         Condition::RepeatsAtLeast(_) => {
             Some(Rounds { since: None, in_a_row: true, again: at.iter().cloned().collect() })

@@ -1,9 +1,10 @@
 //! Finds the best question to part some steps by.
 
-use ethogram_graph::Condition;
+use ethogram_graph::{Condition, Span};
 
+use super::answers::{Answers, Step};
 use super::evidence::{evidence, rough_gain};
-use super::questions::{Answers, BUCKETS, FEWEST_STEPS, OUTCOMES, Questions};
+use super::questions::{BUCKETS, FEWEST_STEPS, OUTCOMES, Questions};
 
 type Counts = [f32; OUTCOMES];
 
@@ -27,6 +28,8 @@ struct Rated {
 pub(super) struct Splitter<'a> {
     answers: &'a Answers,
     questions: &'a Questions<'a>,
+    /// The steps with their outcomes, which for times are classes that each leaf draws anew.
+    steps: Vec<Step>,
     outcomes: usize,
     /// Counts by question, bucket and outcome; all 0 between uses.
     table: &'a mut Vec<f32>,
@@ -40,7 +43,13 @@ impl<'a> Splitter<'a> {
     ) -> Self {
         let outcomes = answers.steps.iter().map(|step| usize::from(step.outcome) + 1).max();
         table.resize(questions.len() * BUCKETS * OUTCOMES, 0.0);
-        Self { answers, questions, outcomes: outcomes.unwrap_or(0), table }
+        Self {
+            answers,
+            questions,
+            steps: answers.steps.clone(),
+            outcomes: outcomes.unwrap_or(0),
+            table,
+        }
     }
 
     fn value(&self, step: u32, question: usize) -> u16 {
@@ -52,12 +61,64 @@ impl<'a> Splitter<'a> {
         value == split.value || (value > split.value && self.questions.is_ordered(split.question))
     }
 
-    /// Every split is rated roughly, and the best few by their evidence.
-    pub(super) fn best(&mut self, steps: &[u32]) -> Option<Split> {
+    /// The counts of the outcomes of some steps. Times are first put in classes among themselves.
+    fn count(&mut self, steps: &[u32]) -> Counts {
+        if !self.answers.spans.is_empty() {
+            let spans: Vec<_> =
+                steps.iter().map(|&step| self.answers.spans[step as usize]).collect();
+            self.outcomes = 0;
+            for (&step, class) in steps.iter().zip(classes(&spans)) {
+                self.steps[step as usize].outcome = class;
+                self.outcomes = self.outcomes.max(usize::from(class) + 1);
+            }
+        }
         let mut all = [0.0; OUTCOMES];
-        for step in steps.iter().map(|&step| self.answers.steps[step as usize]) {
+        for step in steps.iter().map(|&step| self.steps[step as usize]) {
             all[usize::from(step.outcome)] += step.cases as f32;
         }
+        all
+    }
+
+    /// The steps parted by whether each of some counts is above 0, with the conditions that hold in
+    /// each part. Those under a "yes" come first.
+    pub(super) fn parted(&self, questions: &[usize]) -> Vec<(Vec<Condition>, Vec<u32>)> {
+        let mut parts = vec![(Vec::new(), (0..self.steps.len() as u32).collect::<Vec<_>>())];
+        for &question in questions {
+            let part = |(when, steps): (Vec<Condition>, Vec<u32>)| {
+                let (yes, no): (Vec<u32>, Vec<u32>) =
+                    steps.iter().partition(|&&step| self.value(step, question) > 0);
+                match self.questions.condition(self.answers, question, 1) {
+                    Some(condition) if !yes.is_empty() && !no.is_empty() => {
+                        vec![([when.clone(), vec![condition]].concat(), yes), (when, no)]
+                    }
+                    _ => vec![(when, steps)],
+                }
+            };
+            parts = parts.into_iter().flat_map(part).collect();
+        }
+        parts
+    }
+
+    /// The evidence for parting some steps by each of those counts.
+    pub(super) fn gains(&mut self, questions: &[usize], steps: &[u32]) -> Vec<f64> {
+        let all = self.count(steps);
+        let mut counts = vec![[0.0; OUTCOMES]; questions.len()];
+        for &step in steps {
+            let Step { outcome, cases } = self.steps[step as usize];
+            for (yes, &question) in counts.iter_mut().zip(questions) {
+                yes[usize::from(outcome)] +=
+                    if self.value(step, question) > 0 { cases as f32 } else { 0.0 };
+            }
+        }
+        counts
+            .iter()
+            .map(|yes| if rough_gain(yes, &all) > 0.0 { evidence(yes, &all) } else { 0.0 })
+            .collect()
+    }
+
+    /// Every split is rated roughly, and the best few by their evidence.
+    pub(super) fn best(&mut self, steps: &[u32]) -> Option<Split> {
+        let all = self.count(steps);
         let taken = all.iter().filter(|&&count| count > 0.0).count();
         if taken < 2 || all.iter().sum::<f32>() < FEWEST_STEPS {
             return None;
@@ -78,12 +139,12 @@ impl<'a> Splitter<'a> {
     /// The best splits between buckets, best first.
     fn finalists(&mut self, steps: &[u32], all: &Counts) -> Vec<Rated> {
         const FINALISTS: usize = 4;
-        let Self { answers, questions, outcomes, ref mut table } = *self;
+        let Self { answers, questions, outcomes, ref mut table, .. } = *self;
         let width = questions.len();
         let mut filled = vec![0u64; width];
         for &step in steps {
             let buckets = &answers.buckets[step as usize * width..][..width];
-            let step = answers.steps[step as usize];
+            let step = self.steps[step as usize];
             for (question, (&bucket, filled)) in buckets.iter().zip(&mut filled).enumerate() {
                 let row = question * BUCKETS + usize::from(bucket);
                 table[row * outcomes + usize::from(step.outcome)] += step.cases as f32;
@@ -127,7 +188,7 @@ impl<'a> Splitter<'a> {
         let mut close = Vec::new();
         for &step in steps {
             let value = self.value(step, question);
-            let step = self.answers.steps[step as usize];
+            let step = self.steps[step as usize];
             if near.contains(&value) {
                 close.push((value, step));
             } else if value >= near.end {
@@ -147,4 +208,29 @@ impl<'a> Splitter<'a> {
         }
         best
     }
+}
+
+/// Parts times into classes of about equal size, from short to long. As in a histogram, their
+/// number grows with the cube root of the count (Rice's rule, halved).
+fn classes(spans: &[Span]) -> impl Iterator<Item = u8> {
+    const MOST: usize = 16;
+    let mut sorted = spans.to_vec();
+    sorted.sort_unstable();
+    let count = ((sorted.len() as f64).cbrt().round() as usize).clamp(2, MOST);
+    let mut lasts = Vec::new();
+    let mut filled = 0;
+    for same in sorted.chunk_by(|a, b| a == b) {
+        // A common time is a class of its own.
+        if same.len() * count >= sorted.len() && filled > 0 {
+            lasts.push((same[0], false));
+        }
+        filled += same.len();
+        if filled * count >= sorted.len() {
+            lasts.push((same[0], true));
+            filled = 0;
+        }
+    }
+    spans.iter().map(move |&span| {
+        lasts.partition_point(|&last| last < (span, true)).min(2 * MOST - 1) as u8
+    })
 }

@@ -2,7 +2,8 @@
 
 use ethogram_graph::Condition;
 
-use super::questions::{Answers, Questions};
+use super::answers::Answers;
+use super::questions::Questions;
 use super::split::{Split, Splitter};
 
 /// The least evidence for one more question, in nats: odds of 20 to 1.
@@ -10,7 +11,7 @@ pub(crate) const FURTHER_PRICE: f64 = 3.0;
 
 /// The evidence that a question must bring, in nats.
 #[derive(Clone, Copy)]
-pub(super) struct Price {
+pub(crate) struct Price {
     /// Enough that a plain chain almost never pays it, at any of its nodes.
     first: f64,
     /// At a node that has proved to be a decision point.
@@ -18,7 +19,7 @@ pub(super) struct Price {
 }
 
 impl Price {
-    pub(super) fn new(nodes: usize, steps: f64) -> Self {
+    pub(crate) fn new(nodes: usize, steps: f64) -> Self {
         // On a large log every quirk is significant. This share of all steps keeps the model readable.
         let worth_reading = steps * 2e-5;
         Self {
@@ -29,8 +30,9 @@ impl Price {
 }
 
 /// For each leaf, the conditions that hold on the way to it. Leaves under a "yes" come first, so
-/// the lists work as rules of which the first that holds is followed. `table` is scratch space.
-pub(super) fn grow(
+/// the lists work as rules of which the first that holds is followed. They keep the conditions that
+/// later ones imply, by which an agent runs them as the tree that they were. `table` is scratch space.
+pub(crate) fn grow(
     answers: &Answers,
     questions: &Questions,
     price: Price,
@@ -44,8 +46,9 @@ pub(super) fn grow(
         when,
         steps,
     };
-    let all = (0..answers.steps.len() as u32).collect();
-    let mut leaves = vec![leaf(&mut splitter, Vec::new(), all)];
+    let stages = splitter.parted(&questions.stages).into_iter();
+    let mut leaves: Vec<Leaf> =
+        stages.map(|(when, steps)| leaf(&mut splitter, when, steps)).collect();
     while leaves.len() < MOST_RULES {
         let price = if leaves.len() == 1 { price.first } else { price.further };
         let gains = leaves
@@ -63,27 +66,7 @@ pub(super) fn grow(
         let parts = [leaf(&mut splitter, longer, yes), leaf(&mut splitter, when, no)];
         leaves.splice(best..best, parts);
     }
-    leaves.into_iter().map(|leaf| without_implied(leaf.when)).collect()
-}
-
-/// `at least 2 and at least 4` says no more than `at least 4`.
-fn without_implied(when: Vec<Condition>) -> Vec<Condition> {
-    let same_question = |a: &Condition, b: &Condition| match (a, b) {
-        (
-            Condition::Count { action, since, .. },
-            Condition::Count { action: other, since: from, .. },
-        ) => (action, since) == (other, from),
-        (Condition::InputAtLeast { input, .. }, Condition::InputAtLeast { input: other, .. }) => {
-            input == other
-        }
-        (Condition::StepsAtLeast(_), Condition::StepsAtLeast(_))
-        | (Condition::RepeatsAtLeast(_), Condition::RepeatsAtLeast(_)) => true,
-        _ => false,
-    };
-    (0..when.len())
-        .filter(|&index| !when[index + 1..].iter().any(|later| same_question(&when[index], later)))
-        .map(|index| when[index].clone())
-        .collect()
+    leaves.into_iter().map(|leaf| leaf.when).collect()
 }
 
 struct Leaf {

@@ -2,6 +2,7 @@ import json
 import math
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from functools import cached_property
 from html import escape
 from os import PathLike
@@ -164,18 +165,24 @@ class Population:
 
     def simulate(
         self,
-        n: int = 1000,
+        n: int | None = None,
         *,
         type: str | BehaviorType | Mapping[str, float] | None = None,
         set: Mapping[str, object] | None = None,
+        start: str | date | None = None,
+        until: str | date | None = None,
+        rate: float | None = None,
         seed: int = 0,
     ) -> Any:
-        """The events of ``n`` agents: ``case``, ``action``, ``type``, and ``time`` if the models have timing.
+        """The events of ``n`` agents: ``case``, ``action``, ``type``, and any ``time``, ``end`` and inputs.
 
         Args:
-            n: The number of cases.
+            n: The number of cases: 1,000, or all that arrive before ``until``.
             type: One type's name, or names with their weights. By default, the population's own mix.
             set: Fixes an input's value, or the rounds of a decision point.
+            start: When cases begin to arrive. By default, at the start of the fitted log.
+            until: When they stop arriving. Each still runs to its end.
+            rate: Multiplies the rate at which they arrive.
             seed: The seed of all randomness.
         """
         type = type.name if isinstance(type, BehaviorType) else type
@@ -183,16 +190,24 @@ class Population:
             raise SettingError(f"type takes a type's name, or a dict of names and weights, not {type!r}")
         mix = None if type is None else [(type, 1.0)] if isinstance(type, str) else list(type.items())
         answers = [(name, _text(value)) for name, value in (set or {}).items()]
-        events = self._native.simulate(whole("n", n, 1), mix, answers, whole("seed", seed))
+        count = whole("n", n, 1) if n is not None else 1000 if until is None else 2**32 - 1
+        first, last = (None if time is None else str(time) for time in (start, until))
+        events = self._native.simulate(count, mix, answers, (first, last, rate), whole("seed", seed))
         return as_frame(events, self._frames)
 
-    def check(self, data: Any = None, *, seed: int = 0, **reading: Unpack[Reading]) -> dict[str, Any]:
-        """How far from a log the ``model``, one ``average_graph`` and the log's ``other_half`` are.
+    def time_use(self) -> dict[str, dict[str, Any] | None]:
+        """Where each type's time goes, by its name: how long cases take, and each action's share."""
+        return {kind.name: own for kind, own in zip(self.types, json.loads(self._native.time_use()), strict=True)}
 
-        The fitted log, which is the default, flatters the model.
+    def check(self, data: Any = None, *, holdout: bool = False, seed: int = 0, **reading: Unpack[Reading]) -> dict[str, Any]:
+        """How far from a log the ``model``, an ``average_graph`` and the ``other_half`` are, and the ``misses``.
+
+        The fitted log, which is the default, flatters the model. With ``holdout``, as many types are
+        fitted anew to one half of the log, and checked on the other.
         """
         log = self._assigned(None, reading).log if data is None else self._read(data, reading)
-        return dict(json.loads(self._native.check(log.native, whole("seed", seed), self._threads)))
+        check = self._native.check_holdout if holdout else self._native.check
+        return dict(json.loads(check(log.native, whole("seed", seed), self._threads)))
 
     def save(self, path: str | PathLike[str], *, force: bool = False) -> None:
         """Writes a ``.json`` file, or else a folder with ``model.json`` and ``assignments.csv``."""

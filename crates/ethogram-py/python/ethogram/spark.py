@@ -114,6 +114,16 @@ def _schema(columns: Mapping[str, str]) -> str:
     return ", ".join(f"{name} {kind}" for name, kind in columns.items())
 
 
+def _local(schema: pa.Schema, zone: str) -> pa.Schema:
+    """Spark keeps no zone with a timestamp, so the session's gives the local time."""
+
+    def zoned(field: Any) -> Any:
+        is_instant = pa.types.is_timestamp(field.type) and field.type.tz
+        return field.with_type(pa.timestamp(field.type.unit, zone)) if is_instant else field
+
+    return pa.schema(map(zoned, schema))
+
+
 class _Events:
     """A frame's columns that are read, with each row's case key and place."""
 
@@ -123,6 +133,7 @@ class _Events:
         if not isinstance(frame, DataFrame):
             raise TypeError(f"ethogram.spark takes a Spark DataFrame, not {type(frame).__module__}'s")
         names = frame.columns
+        self.zone = frame.sparkSession.conf.get("spark.sql.session.timeZone") or "UTC"
 
         def column(place: int) -> Column:
             return F.col("`" + names[place].replace("`", "``") + "`")
@@ -185,7 +196,8 @@ class _Events:
                     f"the first cases drawn have {taken} rows, over the sample's {most}; raise sample"
                 )
         table = self.in_cases.where(level <= (cut or 0)).toArrow()
-        return table.sort_by([(_KEY, "ascending"), (_ROW, "ascending")]).select(self.names)
+        table = table.sort_by([(_KEY, "ascending"), (_ROW, "ascending")]).select(self.names)
+        return table.cast(_local(table.schema, self.zone))
 
     def map(
         self,
@@ -213,10 +225,10 @@ class _Events:
         work: Callable[[pa.RecordBatchReader, _native.Population | None], pa.RecordBatch],
         columns: Mapping[str, str],
     ) -> DataFrame:
-        names, text = self.names, self.model
+        names, text, zone = self.names, self.model, self.zone
 
         def run(batches: Any) -> Iterator[pa.RecordBatch]:
-            batches = (batch.rename_columns(names) for batch in batches)
+            batches = (batch.cast(_local(batch.schema, zone)).rename_columns(names) for batch in batches)
             for first in batches:
                 stream = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
                 try:

@@ -129,6 +129,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let mut types = json!(overview.types);
         for (index, score) in stability.iter().enumerate() {
             types[index]["stability"] = json!(score);
+            let cases = fit
+                .assignments
+                .cases
+                .iter()
+                .enumerate()
+                .filter(|(_, own)| own.type_id.index() == index);
+            types[index]["time"] =
+                json!(ethogram::synth::TimeUse::of(observations, cases.map(|(case, _)| case)));
         }
         files::json(
             out,

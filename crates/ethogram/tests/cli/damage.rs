@@ -66,7 +66,7 @@ proptest! {
 
     #[test]
     fn a_mangled_model((turns, with) in manglings(), version in 0..2usize) {
-        static MODELS: LazyLock<[Value; 2]> = LazyLock::new(|| ["model-v1.json", "model-v2.json"].map(stored));
+        static MODELS: LazyLock<[Value; 3]> = LazyLock::new(|| ["model-v1.json", "model-v2.json", "model-v2-timed.json"].map(stored));
         let mut model = MODELS[version].clone();
         mangle(&mut model, &turns, &with);
         let Ok(population) = Population::from_json(&model.to_string()) else { return Ok(()) };

@@ -76,6 +76,22 @@ fn the_model_files_example_runs() {
 }
 
 #[test]
+fn the_model_files_examples_of_time_load() {
+    let page = fs::read_to_string(workspace().join("docs/model-file.md")).unwrap();
+    let part = |key: &str| {
+        blocks(&page).find(|(_, block)| block.starts_with(&format!("\"{key}\""))).unwrap().1
+    };
+    let model = format!(
+        r#"{{"format_version": 2, {}, "types": [{{"name": "t", "weight": 1, "actions": ["triage", "lab", "admit", "pass", "scan"],
+        "edges": [{{"from": null, "to": "triage", "weight": 1}}, {{"from": "triage", "to": "lab", "weight": 1}}, {{"from": "lab", "to": null, "weight": 1}}], {}}}]}}"#,
+        part("arrivals"),
+        ["timing", "calendars", "individuals"].map(part).join(",")
+    );
+    let simulated = Desk::new().write("model.json", model).ok("simulate model.json -n 1 --out -");
+    assert!(simulated.contains("1,triage,t,2024-01-08T09:00:00+01:00,"), "{simulated}");
+}
+
+#[test]
 fn every_link_leads_to_a_file_and_a_heading() {
     for (path, page) in pages() {
         let links = page.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));

@@ -1,5 +1,6 @@
 //! Runs the real binary.
 
+mod clock;
 mod damage;
 mod docs;
 mod findings;

@@ -16,7 +16,7 @@ use ethogram::Population;
 pub(crate) struct ModelFile {
     /// A model.json, or the folder that holds one
     #[arg(value_name = "MODEL")]
-    model: PathBuf,
+    pub(super) model: PathBuf,
 }
 
 impl ModelFile {

@@ -11,9 +11,18 @@ use crate::terminal::{counted, note, with_progress};
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelFile,
-    /// The number of observations
-    #[arg(short, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..))]
-    n: u32,
+    /// The number of cases [default: 1000, or all that arrive before --until]
+    #[arg(short, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    n: Option<u32>,
+    /// When cases begin to arrive, such as 2024-03-01T08:00 [default: the start of the fitted log]
+    #[arg(long, value_name = "TIME")]
+    start: Option<String>,
+    /// When they stop arriving; each still runs to its end
+    #[arg(long, value_name = "TIME")]
+    until: Option<String>,
+    /// Multiplies the rate at which they arrive
+    #[arg(long, value_name = "FACTOR", allow_negative_numbers = true)]
+    rate: Option<f64>,
     /// Runs only this type, by name or number. Repeat it as NAME=WEIGHT for a mix
     #[arg(long = "type", value_name = "NAME")]
     types: Vec<String>,
@@ -44,12 +53,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
             simulation =
                 simulation.mix(args.types.iter().map(|text| weighted_type(text, &population)))?;
         }
+        simulation = args.start.iter().try_fold(simulation, |own, time| own.start(time))?;
+        simulation = args.until.iter().try_fold(simulation, |own, time| own.until(time))?;
+        simulation = args.rate.into_iter().try_fold(simulation, Simulation::rate)?;
         args.set
             .iter()
             .try_fold(simulation, |simulation, (name, value)| simulation.set(name, value))
     };
     let simulation = prepare().with_context(|| args.model.name())?;
-    write(simulation, args.n, args.seed, destination)
+    let cases = args.n.unwrap_or(if args.until.is_some() { u32::MAX } else { 1000 });
+    write(simulation, cases, args.seed, destination)
 }
 
 /// Writes the cases as they are drawn.
@@ -59,7 +72,7 @@ pub(crate) fn write(
     seed: u64,
     destination: Destination,
 ) -> Result<()> {
-    let mut events = 0;
+    let (mut events, mut written_cases) = (0, 0);
     let mut failure = None;
     let written = with_progress(|progress| {
         let batches = simulation.batches(cases as usize, seed, progress)?;
@@ -71,13 +84,14 @@ pub(crate) fn write(
                 })?;
                 let write = if events == 0 { write_table } else { append_table };
                 write(&batch, &mut *out)?;
-                events += batch.event_count();
+                (events, written_cases) =
+                    (events + batch.event_count(), written_cases + batch.case_count());
             }
             Ok(())
         })
     });
     failure.map_or(written, |error| Err(error.into()))?;
-    note(format_args!("wrote {} in {}", counted(events, "event"), counted(cases, "case")));
+    note(format_args!("wrote {} in {}", counted(events, "event"), counted(written_cases, "case")));
     Ok(())
 }
 

@@ -1,3 +1,5 @@
+mod time;
+
 use std::io::{self, Write};
 
 use anyhow::{Result, ensure};
@@ -5,6 +7,7 @@ use ethogram::graph::{ActionId, Actions, BehaviorType, Edge, Model, Source, Targ
 use ethogram::synth::{ActionSummary, ModelSummary};
 use ethogram::{InWords, Progress, wait_in_words};
 use rayon::prelude::*;
+use serde_json::json;
 
 use super::ModelFile;
 use crate::files;
@@ -23,6 +26,9 @@ pub(crate) struct Args {
     /// Shows every action, edge and rule, not only the commonest
     #[arg(long)]
     all: bool,
+    /// Prints the figures as JSON
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -48,9 +54,23 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let is_wanted = |kind: &BehaviorType| wanted.is_none_or(|name| kind.name == name);
     files::print(|out| match args.format {
         Format::Text => {
-            let measure =
-                |kind: &BehaviorType| ModelSummary::of(&kind.model, Progress::default()).ok();
+            let measure = |kind: &BehaviorType| {
+                ModelSummary::of(&kind.model, text.actions, Progress::default()).ok()
+            };
             let summaries: Vec<_> = types.par_iter().map(|((_, kind), _)| measure(kind)).collect();
+            if args.json {
+                let types = types
+                    .iter()
+                    .zip(&summaries)
+                    .map(|(&((_, kind), share), own)| text.json(kind, share, own.as_ref()));
+                return files::json(
+                    out,
+                    &json!({"arrivals": population.arrivals(), "types": types.collect::<Vec<_>>()}),
+                );
+            }
+            if let Some(arrivals) = population.arrivals() {
+                writeln!(out, "Arrivals: {}\n", InWords(arrivals))?;
+            }
             for (&((number, kind), share), summary) in types.iter().zip(&summaries) {
                 text.print(out, number, kind, share, summary.as_ref())?;
             }
@@ -69,6 +89,22 @@ struct Text<'a> {
 impl Text<'_> {
     fn most(&self, usually: usize) -> usize {
         if self.all { usize::MAX } else { usually }
+    }
+
+    fn json(
+        &self,
+        kind: &BehaviorType,
+        share: f64,
+        summary: Option<&ModelSummary>,
+    ) -> serde_json::Value {
+        let action = |own: &ActionSummary| json!({"action": self.actions.name(own.action), "visits": own.visits, "reached": own.reached});
+        json!({
+            "name": kind.name,
+            "share": share,
+            "mean_length": summary.map(|own| own.mean_length),
+            "actions": summary.map(|own| own.actions.iter().map(action).collect::<Vec<_>>()),
+            "time": summary.and_then(|own| own.time.as_ref()),
+        })
     }
 
     fn print(
@@ -107,6 +143,9 @@ impl Text<'_> {
             )?;
         }
         more(out, lines.len().saturating_sub(self.most(20)), "actions")?;
+        if let Some(time) = summary.and_then(|summary| summary.time.as_ref()) {
+            self.print_time_use(out, time)?;
+        }
         self.print_details(out, &kind.model)?;
         writeln!(out)
     }
@@ -185,10 +224,8 @@ impl Text<'_> {
             writeln!(out, "\n   {}", printable(&line))?;
             more(out, input.shifts.len() - shifts.len(), "values")?;
         }
-        if details.individuals.pace > 0.0 {
-            let pace = details.individuals.pace;
-            writeln!(out, "\n   each case has its own pace: two of its waits correlate by {pace}")?;
-        }
+        self.print_timing(out, details)?;
+        self.print_individuals(out, &details.individuals)?;
         if !details.ending.is_empty() {
             let stretches: Vec<_> = details
                 .ending

@@ -1,20 +1,23 @@
+mod clock;
+
 use rand::Rng;
 
 use crate::model::{Cycle, Program};
-use crate::{ActionId, Decision, Error, History, Model, Source, State};
+use crate::{ActionId, Decision, Error, Habit, History, Model, State};
+use clock::Clock;
 
 /// Walks a [`Model`]. A step allocates nothing, and its time does not grow along the walk.
 ///
-/// An agent only takes its model's edges. Left to itself, it draws inputs and rounds as they were
+/// An agent only takes its model's edges. Left to itself, it draws inputs, rounds and times as they were
 /// observed, and comes to an end.
 ///
 /// ```
-/// # let town = ethogram_graph::Population::from_json(include_str!("../examples/town.json"))?;
+/// # let town = ethogram_graph::Population::from_json(include_str!("../../examples/town.json"))?;
 /// let mut rng = ethogram_graph::seeded(1);
 /// let mut guard = town.types()[0].model.agent();
 /// guard.set_input("alarm", Some("on"))?;
 /// while let Some(action) = guard.step(&mut rng)? {
-///     println!("{} after {:.0} s", town.actions().name(action), guard.wait(&mut rng));
+///     println!("{} after {:.0} s", town.actions().name(action), guard.wait());
 /// }
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
@@ -23,15 +26,25 @@ pub struct Agent<'a> {
     model: &'a Model,
     program: &'a Program,
     state: State,
-    state_before: State,
     steps: u64,
     step_cap: u64,
     history: History,
-    /// How slow this case is, as a normal deviate, once it has waited.
-    pace: Option<f64>,
+    /// Whether nothing but the current action matters, and no time passes.
+    plain: bool,
+    clock: Clock,
+    habits: Vec<Habit>,
+    /// For each input, its value in this case; `None` while it is missing.
+    values: Vec<Option<Value>>,
     /// The caller's answers.
-    inputs: Vec<Option<f64>>,
+    inputs: Vec<Option<(f64, String)>>,
     rounds: Vec<Option<SetRounds>>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Value {
+    /// The one at this position among the input's values.
+    Drawn(usize),
+    Given,
 }
 
 /// The rounds that the caller has set for a cycle.
@@ -63,11 +76,15 @@ impl<'a> Agent<'a> {
             model,
             program,
             state: State::START,
-            state_before: State::START,
             steps: 0,
             step_cap: 100_000_000,
             history: program.questionnaire.history(),
-            pace: None,
+            plain: program.is_plain()
+                && program.timers.is_empty()
+                && program.habits.strengths.is_empty(),
+            clock: Clock::new(&model.details().individuals),
+            habits: vec![Habit::default(); program.habits.strengths.len()],
+            values: vec![None; program.inputs.len()],
             inputs: vec![None; program.inputs.len()],
             rounds: vec![None; program.cycles.len()],
         }
@@ -83,8 +100,9 @@ impl<'a> Agent<'a> {
     #[inline]
     pub fn step(&mut self, rng: &mut impl Rng) -> Result<Option<ActionId>, TooManySteps> {
         let program = self.program;
-        let plain = program.is_plain();
-        let row = &program.rows[if plain { self.state.index() } else { self.decide(rng) }];
+        let plain = self.plain;
+        let row_index = if plain { self.state.index() } else { self.decide(rng) };
+        let row = &program.rows[row_index];
         // The low half of one draw decides whether to end, and the high half what to do otherwise.
         let draw = rng.next_u64();
         let mut ending = row.end_chance;
@@ -98,44 +116,53 @@ impl<'a> Agent<'a> {
             self.restart();
             return Err(TooManySteps(self.step_cap));
         }
-        let spot = (draw >> 32) * u64::from(row.slots.end - row.slots.start);
-        let slot = &program.slots[row.slots.start as usize + (spot >> 32) as usize];
-        let (action, state) = slot.outcomes[usize::from(spot as u32 >= slot.threshold)];
-        self.state_before = std::mem::replace(&mut self.state, state);
+        let by_habit = !plain
+            && program.habits.have_a_say(row_index)
+            && self.history.steps() < program.rules_until;
+        let (action, state) = if by_habit {
+            let share = (draw >> 40) as f32 / 2f32.powi(24);
+            program.slots[program.choose_by_habit(row, &mut self.habits, share)].outcomes[0]
+        } else {
+            let spot = (draw >> 32) * u64::from(row.slots.end - row.slots.start);
+            let slot = &program.slots[row.slots.start as usize + (spot >> 32) as usize];
+            slot.outcomes[usize::from(spot as u32 >= slot.threshold)]
+        };
+        let before = std::mem::replace(&mut self.state, state);
         self.steps += 1;
         if !plain {
-            program.questionnaire.record_at(&mut self.history, Some(action), Some(state));
-            for &(input, chance) in &program.nodes[state.index()].redraws {
-                if rng.random_bool(chance) {
-                    self.draw_input(input, rng);
-                }
-            }
+            self.take(before, action, rng);
         }
         Ok(Some(action))
     }
 
-    /// Draws the seconds between the last two actions. It is 0 for the first action, and where the
-    /// model has no waits.
-    pub fn wait(&mut self, rng: &mut impl Rng) -> f64 {
-        let source = |state: State| self.program.nodes[state.index()].source;
-        let Source::Action(action) = source(self.state) else { return 0.0 };
-        let Some(waits) = self.model.waits(source(self.state_before), action) else { return 0.0 };
-        let correlation = self.model.details().individuals.pace;
-        if correlation == 0.0 {
-            return waits.draw(rng.random(), rng);
+    /// Notes the action that was drawn, with its times and the inputs that it changes.
+    #[inline]
+    fn take(&mut self, before: State, action: ActionId, rng: &mut impl Rng) {
+        let (program, timed) = (self.program, !self.program.timers.is_empty());
+        let from = program.nodes[before.index()].source.action().filter(|_| timed);
+        let start = from.map(|from| self.draw_start(from, action, rng));
+        program.questionnaire.record_at(&mut self.history, Some(action), Some(self.state));
+        if timed {
+            self.pass_time(action, start.unwrap_or(0), rng);
         }
-        // A Gaussian copula ties a case's waits together, and leaves each edge's own as they are.
-        let pace = *self.pace.get_or_insert_with(|| normal(rng));
-        let slowness = correlation.sqrt() * pace + (1.0 - correlation).sqrt() * normal(rng);
-        waits.draw(0.5 * libm::erfc(-slowness / std::f64::consts::SQRT_2), rng)
+        for &(input, chance) in &program.nodes[self.state.index()].redraws {
+            if rng.random_bool(chance) {
+                self.draw_input(input, rng);
+            }
+        }
     }
 
     #[inline]
     fn decide(&mut self, rng: &mut impl Rng) -> usize {
         if self.steps == 0 {
+            if !self.program.timers.is_empty() {
+                self.begin_clock(rng);
+            }
             for (input, table) in self.program.inputs.iter().enumerate() {
                 match table.at_start {
-                    Some(missing) => self.history.inputs_mut()[input] = missing,
+                    Some(missing) => {
+                        (self.history.inputs_mut()[input], self.values[input]) = (missing, None)
+                    }
                     None => self.draw_input(input, rng),
                 }
             }
@@ -164,16 +191,33 @@ impl<'a> Agent<'a> {
     }
 
     fn draw_input(&mut self, input: usize, rng: &mut impl Rng) {
-        let drawn = || self.program.inputs[input].level_at(rng.random());
-        self.history.inputs_mut()[input] = self.inputs[input].unwrap_or_else(drawn);
+        (self.history.inputs_mut()[input], self.values[input]) = match self.inputs[input] {
+            Some((level, _)) => (level, Some(Value::Given)),
+            None => {
+                let (level, position) = self.program.inputs[input].level_at(rng.random());
+                (level, Some(Value::Drawn(position)))
+            }
+        };
+    }
+
+    /// The value of each of the model's [inputs](crate::Details::inputs) after the last action. A
+    /// missing one is empty.
+    pub fn inputs(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.values.iter().enumerate().map(|(input, value)| match (value, &self.inputs[input]) {
+            (Some(Value::Drawn(position)), _) => {
+                &*self.model.details().inputs[input].values[*position].0
+            }
+            (Some(Value::Given), Some((_, given))) => given,
+            _ => "",
+        })
     }
 
     /// Goes back to the start, as a new case.
     pub fn restart(&mut self) {
         self.state = State::START;
         self.steps = 0;
-        self.pace = None;
-        if !self.program.is_plain() {
+        if !self.plain {
+            self.habits.fill(Habit::default());
             self.history.restart();
             for set in self.rounds.iter_mut().flatten() {
                 set.unrecorded = None;
@@ -204,7 +248,8 @@ impl<'a> Agent<'a> {
                 if inputs[index].numeric { Vec::new() } else { values().cloned().collect() };
             return Err(Error::InputValue { input: name.into(), value: value.into(), known });
         }
-        self.inputs[index] = Some(level);
+        (self.inputs[index], self.values[index]) =
+            (Some((level, value.to_owned())), Some(Value::Given));
         self.history.inputs_mut()[index] = level;
         Ok(())
     }
@@ -253,12 +298,6 @@ impl SetRounds {
         self.going = history.answer(cycle.rounds) + self.unrecorded.unwrap_or(0.0) < self.wanted;
         self.going
     }
-}
-
-/// Box and Muller's transform. `libm` gives the same numbers on every machine.
-fn normal(rng: &mut impl Rng) -> f64 {
-    let radius = (-2.0 * libm::log(1.0 - rng.random::<f64>())).sqrt();
-    radius * libm::cos(std::f64::consts::TAU * rng.random::<f64>())
 }
 
 /// Random numbers for [`Agent::step`], which also takes any other generator of `rand` 0.9. One seed

@@ -1,8 +1,11 @@
 //! Turns a model into a program.
 
+mod timing;
+
 use foldhash::HashSet;
 
 use super::check::MOST_CONDITIONS;
+use super::individuals::Habits;
 use super::program::{Bounds, Branch, Cycle, InputTable, Node, Program, Row, Slot, Test};
 use super::{Condition, Decision, Details, Input, ModelFault, Next, Rounds, RuleFault, RuleId};
 use crate::graph::{check_weight, total_weight};
@@ -46,6 +49,8 @@ pub(super) fn compile(
         added.map_err(|fault| compiler.at_decision(index, fault))?;
     }
     compiler.check_rules_end()?;
+    compiler.add_timing()?;
+    compiler.program.habits = Habits::new(&compiler.program, &details.individuals, actions);
     Ok(compiler.program)
 }
 
@@ -62,6 +67,11 @@ struct Compiler<'a> {
 struct Compiled {
     conditions: Vec<Bounds>,
     row: usize,
+}
+
+/// Whether one of the rules is sure to hold.
+fn always(rules: &[Compiled]) -> bool {
+    rules.last().is_some_and(|rule| rule.conditions.is_empty())
 }
 
 impl Compiler<'_> {
@@ -112,19 +122,13 @@ impl Compiler<'_> {
             return Ok(());
         };
         let counted = self.details.counted && !decision.baseline.is_empty();
-        let always = |rules: &[Compiled]| rules.last().is_some_and(|r| r.conditions.is_empty());
         let mut rules = Vec::new();
         let mut possible = Vec::new();
         for (number, rule) in decision.rules.iter().enumerate() {
             let here = |fault| ModelFault::Rule(number, fault);
-            let conditions = rule.when.iter().map(|condition| self.bounds(condition));
-            let conditions = conditions.collect::<Result<Vec<_>, _>>().map_err(here)?;
+            let conditions = self.conditions(&rule.when, &rules).map_err(here)?;
             let edges = self.rule_edges(at, &rule.next, &decision.baseline).map_err(here)?;
-            if conditions.len() > MOST_CONDITIONS {
-                return Err(here(RuleFault::TooManyConditions));
-            } else if always(&rules) {
-                return Err(here(RuleFault::Unreachable));
-            } else if !edges.edges().is_empty() {
+            if !edges.edges().is_empty() {
                 let id = RuleId { decision: index, rule: number };
                 let row = self.add_row(edges.edges(), Some(id), counted);
                 rules.push(Compiled { conditions, row });
@@ -184,6 +188,20 @@ impl Compiler<'_> {
         Ok(Graph::of_valid(now.iter().map(edited).collect()))
     }
 
+    /// The conditions of a rule that follows some others.
+    fn conditions(
+        &mut self,
+        when: &[Condition],
+        earlier: &[Compiled],
+    ) -> Result<Vec<Bounds>, RuleFault> {
+        if when.len() > MOST_CONDITIONS {
+            return Err(RuleFault::TooManyConditions);
+        } else if always(earlier) {
+            return Err(RuleFault::Unreachable);
+        }
+        when.iter().map(|condition| self.bounds(condition)).collect()
+    }
+
     fn bounds(&mut self, condition: &Condition) -> Result<Bounds, RuleFault> {
         let input = |name: &String| {
             let found = self.details.inputs.iter().position(|input| input.name == *name);
@@ -198,6 +216,12 @@ impl Compiler<'_> {
             Condition::Before { .. } => return Err(RuleFault::Back),
             &Condition::StepsAtLeast(steps) => (Question::Steps, from(steps.into())),
             &Condition::RepeatsAtLeast(times) => (Question::Repeats, from(times.into())),
+            &Condition::VarietyAtLeast(actions) => (Question::Variety, from(actions.into())),
+            &Condition::ElapsedAtLeast(seconds) => (Question::Elapsed, from(seconds)),
+            &Condition::WaitedAtLeast(seconds) => (Question::Waited, from(seconds)),
+            &Condition::TookAtLeast(seconds) => (Question::Took, from(seconds)),
+            &Condition::HourAtLeast(hour @ 24..) => return Err(RuleFault::Hour(hour)),
+            &Condition::HourAtLeast(hour) => (Question::Hour, from(hour.into())),
             Condition::Count { action, since, at_least } => {
                 let count = Question::Count { action: self.id(action), since: self.node(since) };
                 (count, from((*at_least).into()))
