@@ -1,5 +1,6 @@
 use ethogram_graph::{
-    BehaviorType, Condition, Details, Input, Model, Observations, Population, Progress, Provenance,
+    ActionId, BehaviorType, Condition, Details, Input, Model, Observations, Population, Progress,
+    Provenance, Target,
 };
 use rayon::prelude::*;
 
@@ -7,7 +8,7 @@ use crate::counts::{Counts, Rules, longest, rules_until};
 use crate::decisions::{Questions, events_to_study};
 use crate::graphs::graph_of;
 use crate::inputs::Binned;
-use crate::members::{by_cluster, members, sample_members, variants_of};
+use crate::members::{by_cluster, members, sample_cases, sample_members, variants_of};
 use crate::open::Fates;
 use crate::timing::{Arrived, Calendars, Study};
 use crate::{Error, decisions, individuals};
@@ -30,9 +31,12 @@ pub fn build_population(
     let columns: Vec<Binned> =
         columns.map(|column| Binned::new(column, observations, &members)).collect();
     let calendars = Calendars::of(observations, &members);
+    let is_parted = members.len() > 1 && observations.times().is_some();
+    let stages = if is_parted { stages_of_log(observations, &calendars) } else { Vec::new() };
     let build = |(cluster, cases): (usize, &Vec<u32>)| {
         let inputs = columns.iter().map(|column| column.input(cluster, cases)).collect();
-        let model = build_model(observations, cases, inputs, (&calendars, cluster), progress)?;
+        let model =
+            build_model(observations, cases, inputs, (&calendars, &stages, cluster), progress)?;
         Ok(BehaviorType::new(format!("type {}", cluster + 1), cases.len() as f64, model))
     };
     let types = members.par_iter().enumerate().map(build).collect::<Result<_, Error>>()?;
@@ -42,11 +46,28 @@ pub fn build_population(
     Ok(population.with_arrivals(arrivals)?)
 }
 
+/// Stages belong to the process, and a small type has too few cases to show them.
+fn stages_of_log(observations: &Observations, calendars: &Calendars) -> Vec<ActionId> {
+    const EVENTS: usize = 50_000;
+    let all: Vec<u32> = (0..observations.case_count() as u32).collect();
+    let cases = sample_cases(observations, &all, EVENTS);
+    let graph = graph_of(observations, &variants_of(observations, &cases));
+    let mut questions = Questions::new(observations, &graph, &[], false);
+    let study = Study::of(
+        observations,
+        &members(observations, &cases, |_| Target::End),
+        &questions,
+        calendars,
+    );
+    questions.stages = decisions::stages(&study.common(), &questions);
+    questions.stage_actions()
+}
+
 fn build_model(
     observations: &Observations,
     cases: &[u32],
     inputs: Vec<Input>,
-    (calendars, cluster): (&Calendars, usize),
+    (calendars, stages, cluster): (&Calendars, &[ActionId], usize),
     progress: Progress,
 ) -> Result<Model, Error> {
     let actions = observations.actions();
@@ -56,7 +77,8 @@ fn build_model(
     // Rules are sought with the open cases judged by the plain graph, and then judge them better.
     let first_sequels = Fates::of_sample(observations, cases).draw_all(observations, cases, None);
     let all = members(observations, cases, |case| first_sequels[case]);
-    let mut questions = Questions::new(observations, &as_logged, &inputs, !calendars.is_empty());
+    let mut questions = Questions::new(observations, &as_logged, &inputs, !calendars.is_empty())
+        .with_stages(stages);
     let mut study = Study::default();
     if observations.times().is_some() {
         // Each step is asked about twice, for its wait and its duration.
@@ -105,6 +127,8 @@ fn build_model(
         || decisions::ending(&model, observations, &sample),
         || individuals::find(observations, cases, &sample, &model),
     );
+    let model = model.with_variation(ending.clone(), Default::default(), actions)?;
+    let individuals = individuals::restrained(&model, individuals, &sample, actions);
     Ok(model.with_variation(ending, individuals, actions)?)
 }
 

@@ -236,7 +236,10 @@ impl<'a> Binned<'a> {
     }
 
     fn groups(&self, bins: Vec<usize>, counts: &[Vec<f32>]) -> Vec<Vec<usize>> {
-        let price = crate::decisions::FURTHER_PRICE + (bins.len() as f64).ln();
+        // A number that has proved to matter mostly does so by degrees, so more cuts come cheaper.
+        let is_proven = self.numeric && bins.len() < self.names.len();
+        let price = crate::decisions::FURTHER_PRICE
+            + if is_proven { 0.0 } else { (bins.len() as f64).ln() };
         let all = sum(&bins, counts);
         // Numbers are cut in two, and one name at a time is set against the others.
         let part = |place: usize| if self.numeric { 0..place } else { place..place + 1 };

@@ -123,10 +123,26 @@ impl<'a> Questions<'a> {
 
     /// The questions of how often an action was done in all.
     pub(super) fn milestones(&self) -> Vec<usize> {
-        let is_total = |&question: &usize| {
-            matches!(self.candidates[question], Candidate::Anywhere(Question::Count { .. }))
-        };
-        (0..self.len()).filter(is_total).collect()
+        (0..self.len()).filter(|&question| self.counted_by(question).is_some()).collect()
+    }
+
+    /// The actions that begin its stages.
+    pub(crate) fn stage_actions(&self) -> Vec<ActionId> {
+        self.stages.iter().filter_map(|&question| self.counted_by(question)).collect()
+    }
+
+    /// With the stages that these actions begin, as far as they are counted here.
+    pub(crate) fn with_stages(self, actions: &[ActionId]) -> Self {
+        let question =
+            |&action: &ActionId| (0..self.len()).find(|&own| self.counted_by(own) == Some(action));
+        Self { stages: actions.iter().filter_map(question).collect(), ..self }
+    }
+
+    fn counted_by(&self, question: usize) -> Option<ActionId> {
+        match self.candidates[question] {
+            Candidate::Anywhere(Question::Count { action, .. }) => Some(action),
+            _ => None,
+        }
     }
 
     /// Whether a condition is that of a stage.

@@ -10,12 +10,12 @@ use super::questions::Questions;
 use super::split::Splitter;
 use super::tree::FURTHER_PRICE;
 
-/// The questions that tell the stages apart, the most telling first.
+/// The questions that tell the stages apart: those that are asked already, and then the most telling.
 pub(crate) fn stages(sites: &[&Answers], questions: &Questions) -> Vec<usize> {
-    const MOST: usize = 2;
+    const MOST: usize = 4;
     /// The waits or durations in which a stage must show.
     const FEWEST_SITES: usize = 3;
-    let mut stages = Vec::new();
+    let mut stages = questions.stages.clone();
     let candidates = questions.milestones();
     while stages.len() < MOST {
         let gains = |table: &mut Vec<f32>, answers: &&Answers| {

@@ -1,9 +1,12 @@
 //! How the cases of one type differ from each other.
 
+mod drift;
 mod habits;
 mod pace;
 
 use ethogram_graph::{Individuals, Model, Observations};
+
+pub(crate) use drift::restrained;
 
 use crate::members::Member;
 

@@ -65,7 +65,7 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(600))]
 
     #[test]
-    fn a_mangled_model((turns, with) in manglings(), version in 0..2usize) {
+    fn a_mangled_model((turns, with) in manglings(), version in 0..3usize) {
         static MODELS: LazyLock<[Value; 3]> = LazyLock::new(|| ["model-v1.json", "model-v2.json", "model-v2-timed.json"].map(stored));
         let mut model = MODELS[version].clone();
         mangle(&mut model, &turns, &with);

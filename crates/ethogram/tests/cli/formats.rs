@@ -94,13 +94,11 @@ fn checkpoint_version_1_resumes() {
 #[test]
 fn a_timed_model_of_version_2_opens_whole() {
     let text =
-        std::fs::read_to_string(crate::workspace().join("fixtures/formats/model-v2-timed.json"))
-            .unwrap();
+        fs::read_to_string(workspace().join("fixtures/formats/model-v2-timed.json")).unwrap();
     let saved = ethogram::Population::from_json(&text).unwrap().to_json();
     let [before, after] =
         [&text, &saved].map(|own| serde_json::from_str::<serde_json::Value>(own).unwrap());
     assert_eq!(before, after);
-    let simulated =
-        crate::Desk::new().write("model.json", text).ok("simulate model.json -n 1 --out -");
+    let simulated = Desk::new().write("model.json", text).ok("simulate model.json -n 1 --out -");
     assert!(simulated.contains("1,pay,claim,2024-01-22T02:30:00+01:00"), "{simulated}");
 }
