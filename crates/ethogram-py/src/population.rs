@@ -253,31 +253,6 @@ impl Assigned {
         })
     }
 
-    fn check_holdout(
-        &self,
-        py: Python,
-        log: &Log,
-        seed: u64,
-        threads: Option<usize>,
-    ) -> PyResult<String> {
-        let settings =
-            Settings { method: Method::Mixture { types: Some(self.0.types().len()) }, seed };
-        work::run(py, threads, |progress| {
-            Ok(json(&ethogram::check_holdout(&log.log.observations, &settings, progress)?))
-        })
-    }
-
-    /// For each type.
-    fn time_use(&self, py: Python) -> PyResult<String> {
-        work::run(py, Some(1), |progress| {
-            let summary = |kind: &BehaviorType| {
-                ethogram::synth::ModelSummary::of(&kind.model, self.0.actions(), progress)
-            };
-            let all = self.0.types().iter().map(|kind| summary(kind).map(|own| own.time));
-            Ok(json(&all.collect::<Result<Vec<_>, _>>()?))
-        })
-    }
-
     fn save(&self, py: Python, folder: PathBuf, force: bool) -> Result<(), Failure> {
         let (population, log) = self.parts();
         py.detach(|| {

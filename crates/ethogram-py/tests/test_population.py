@@ -2,11 +2,11 @@ import json
 import multiprocessing
 import os
 import pickle
-from datetime import datetime
 import signal
 import subprocess
 import sys
 import threading
+from datetime import datetime
 
 import ethogram
 import pandas as pd

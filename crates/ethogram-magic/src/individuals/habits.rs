@@ -85,7 +85,7 @@ impl Candidate {
 
 impl Choices {
     fn of(observations: &Observations, sample: &[Member], model: &Model) -> Self {
-        const MOST_CANDIDATES: usize = 300_000;
+        const MOST_CANDIDATES: usize = 200_000;
         let context = model.context(observations);
         let mut tracer = model.tracer(&context);
         let mut all = Self::default();

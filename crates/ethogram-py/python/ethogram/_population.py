@@ -197,10 +197,14 @@ class Population:
 
     def time_use(self) -> dict[str, dict[str, Any] | None]:
         """Where each type's time goes, by its name: how long cases take, and each action's share."""
-        return {kind.name: own for kind, own in zip(self.types, json.loads(self._native.time_use()), strict=True)}
+        return {
+            kind.name: own for kind, own in zip(self.types, json.loads(self._native.time_use()), strict=True)
+        }
 
-    def check(self, data: Any = None, *, holdout: bool = False, seed: int = 0, **reading: Unpack[Reading]) -> dict[str, Any]:
-        """How far from a log the ``model``, an ``average_graph`` and the ``other_half`` are, and the ``misses``.
+    def check(
+        self, data: Any = None, *, holdout: bool = False, seed: int = 0, **reading: Unpack[Reading]
+    ) -> dict[str, Any]:
+        """How far a log is from the ``model``, an ``average_graph`` and its ``other_half``; and ``misses``.
 
         The fitted log, which is the default, flatters the model. With ``holdout``, as many types are
         fitted anew to one half of the log, and checked on the other.

@@ -353,7 +353,7 @@ fn simulate_writes_ends_and_inputs_within_its_period() {
     let row = |case: usize| {
         let (time, urgent) = (
             |seconds: f64| LocalTime::from_seconds(MONDAY + 700.0 * case as f64 + seconds),
-            case % 2 == 0,
+            case.is_multiple_of(2),
         );
         let rows = [("call", 0.0), (if urgent { "rush" } else { "queue" }, 100.0)];
         rows.map(|(action, at)| {
