@@ -96,12 +96,10 @@ impl Agent<'_> {
     /// The nanoseconds into the case at which the next action starts.
     #[inline]
     pub(super) fn draw_start(&self, from: ActionId, to: ActionId, rng: &mut impl Rng) -> i64 {
-        let (now, deviate) =
-            (self.history.local_free().unwrap_or_default(), self.clock.waiting.deviate(rng));
+        let deviate = self.clock.waiting.deviate(rng);
         self.history.stopwatch.after(self.program.draw_time(
             Timed::Wait { from, to },
             &self.history,
-            now,
             deviate,
             rng,
         ))
@@ -113,10 +111,9 @@ impl Agent<'_> {
         self.history.start_action(start);
         self.clock.wait = self.history.waited();
         if self.program.timers.has_durations {
-            let (now, deviate) =
-                (self.history.local_start().unwrap_or_default(), self.clock.working.deviate(rng));
+            let deviate = self.clock.working.deviate(rng);
             let drawn =
-                self.program.draw_time(Timed::Duration(action), &self.history, now, deviate, rng);
+                self.program.draw_time(Timed::Duration(action), &self.history, deviate, rng);
             self.clock.duration = nanoseconds(drawn.wait());
             self.history.finish_action(self.clock.duration);
         }

@@ -52,12 +52,12 @@ impl Choice {
         Self { value: if self.list == List::Batch { 1.0 } else { Scale::LONG }, ..self }
     }
 
-    /// Its seconds, if they are so few that no calendar has a say, as most are.
+    /// Its seconds, if no calendar has a say, as is mostly so.
     #[inline]
-    pub(super) fn draw_short(self, rng: &mut impl Rng) -> Option<f64> {
+    pub(super) fn draw_plain(self, has_calendar: bool, rng: &mut impl Rng) -> Option<f64> {
         match self.list {
-            List::Exact if self.value < Scale::LONG => Some(self.value),
-            List::Seconds if self.value < Scale::AUTOMATIC / 2.0 => {
+            List::Exact if !has_calendar || self.value < Scale::LONG => Some(self.value),
+            List::Seconds if !has_calendar || self.value < Scale::AUTOMATIC / 2.0 => {
                 Some(Waits::within_bin(self.value, rng))
             }
             _ => None,

@@ -117,14 +117,13 @@ impl super::Program {
         &self.timers.tables[self.follow(timer.entry, history).unwrap_or(timer.fallback as usize)]
     }
 
-    /// Draws a wait or a duration. It is given the local times at which its case and it begin. The
+    /// Draws a wait or a duration. The
     /// higher the normal `deviate`, the longer it is.
     #[inline]
     pub(crate) fn draw_time(
         &self,
         of: Timed<ActionId>,
         history: &History,
-        [began, now]: [f64; 2],
         deviate: f64,
         rng: &mut impl Rng,
     ) -> Gap {
@@ -136,9 +135,15 @@ impl super::Program {
             return Gap::Wait(0.0);
         };
         let first = start as usize + limits.partition_point(|&limit| limit < deviate as f32);
-        if let Some(seconds) = timers.choices[first].draw_short(rng) {
+        if let Some(seconds) = timers.choices[first].draw_plain(timer.week.is_some(), rng) {
             return Gap::Wait(seconds);
         }
+        let when = if matches!(of, Timed::Wait { .. }) {
+            history.local_free()
+        } else {
+            history.local_start()
+        };
+        let [began, now] = when.unwrap_or_default();
         let setting = Setting {
             week: timer.week.map(|week| &timers.weeks[week as usize]),
             batch_at: timer.batch_at,

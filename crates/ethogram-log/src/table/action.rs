@@ -132,7 +132,7 @@ pub(super) fn paths(
     };
     let counts = |&column: &usize| {
         sample.name(column).is("count counts frequency freq n cases occurrences")
-            && sample.mostly(column, time::is_number)
+            && sample.values(column).any(time::is_number)
     };
     let count = match options.count.as_deref() {
         Some("none") => None,

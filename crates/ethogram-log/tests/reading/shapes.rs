@@ -14,6 +14,7 @@ fn a_cell_can_hold_a_path() {
     assert_eq!(shown("variant,count\na -> b,2\nb -> a,1\n"), "1: a b; 2: a b; 3: b a");
     assert_eq!(shown("id,sequence\np,\"(A,2)-(B,1)\"\nq,\"(B,2)\"\n"), "p: A A B; q: B B");
     assert_eq!(shown("case,action\n1,log-in\n1,log-out\n"), "1: log-in log-out");
+    refused("variant,count\na > b,many\nb > a,1\n", &["line 2", "\"many\""]);
     refused("variant,count\na > b,1e15\nb > a,1\n", &["line 2", "count"]);
 }
 

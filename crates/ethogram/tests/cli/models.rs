@@ -17,7 +17,8 @@ fn assign_agrees_with_fit_and_takes_an_edited_model() {
     let renamed = desk.pipe("assign renamed.json ward.csv --out -", "");
     assert!(renamed.out.contains(",'=together,"));
     desk.write("edited.json", model.replacen("\"weight\": 144", "\"weight\": 10", 1));
-    let line = 1 + model.lines().position(|line| line.contains("\"weight\": 144")).unwrap();
+    // The type opens on the line above its name.
+    let line = model.lines().position(|line| line.contains("\"name\": \"give")).unwrap();
     for command in ["show", "predict", "simulate --out -"] {
         desk.ok(&format!("{command} edited.json"));
         desk.write("broken.json", model.replacen("\"weight\": 144", "\"weight\": -1", 1)).refuses(
