@@ -1,5 +1,6 @@
 """Every kind of table means what the same data means in a file."""
 
+import json
 from datetime import date, timedelta
 from uuid import UUID
 
@@ -51,7 +52,8 @@ TABLES = {
 def model(data, path, **reading):
     with pytest.warns(ethogram.EthogramWarning, match="left out: 1 event with no"):
         ethogram.fit(data, **reading).save(path, force=True)
-    return path.read_text()
+    # A frame has one zone where the file has several, so its local times of arrival differ.
+    return {**json.loads(path.read_text()), "arrivals": None}
 
 
 @pytest.mark.parametrize("kind", TABLES)
