@@ -88,7 +88,7 @@ struct Tracker {
 }
 
 /// Where a [`History`] holds the answer to one question.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Probe {
     value: u32,
     own_mark: u32,
@@ -98,6 +98,11 @@ pub struct Probe {
 impl Probe {
     /// Its answer is always 0.
     pub(crate) const ZERO: Self = Self::plain(ZERO);
+
+    /// It reads the action before the current one.
+    pub(crate) const BEFORE: Self = Self::plain(CURRENT + 1);
+    pub(crate) const STEPS: Self = Self::plain(STEPS);
+    pub(crate) const ELAPSED: Self = Self::plain(ELAPSED);
 
     const fn plain(register: usize) -> Self {
         Self { value: register as u32, own_mark: BEGAN as u32, since_mark: BEGAN as u32 }
@@ -363,6 +368,16 @@ impl History {
     /// Becomes a copy of another history of the same questionnaire, without allocating.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.registers.copy_from_slice(&other.registers);
+    }
+
+    /// The nanoseconds from the case's beginning until all its actions so far are over.
+    pub fn elapsed(&self) -> i64 {
+        self.stopwatch.free
+    }
+
+    /// Whether the case has a clock.
+    pub(crate) fn is_timed(&self) -> bool {
+        !self.registers[ELAPSED].is_nan()
     }
 
     /// Runs `read` as if a count that is at least 1 had another value.

@@ -32,14 +32,14 @@ pub use model::{
 pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};
 pub use population::{BehaviorType, PlacedBy, Population, Provenance, TypeId};
-pub use score::{CaseScorer, Forecast, Score, Scorer};
+pub use score::{CaseScorer, Forecast, Prospects, RunningCase, Score, Scorer};
 pub use texts::Texts;
 // Shared with the other Ethogram crates, and not part of the interface.
 #[doc(hidden)]
 pub use {
     edge_index::EdgeIndex,
     history::{History, Probe, Question, Questionnaire, State},
-    model::{Context, Habit, Lapse, Levels, Ranks, Scale, Span, Tracer, Transition, Week},
+    model::{Context, Habit, Lapse, Levels, Ranks, Scale, Situation, Span, Tracer, Transition, Week},
     stopwatch::Gap,
     texts::Interner,
 };

@@ -61,6 +61,12 @@ impl<W: Write> CsvWriter<W> {
             .map_err(into_io)
     }
 
+    /// The same with a decimal point in any case, for readers that guess a column's type from its first rows.
+    pub fn real(&mut self, value: f64) -> io::Result<()> {
+        let rounded = value.round();
+        if (value - rounded).abs() < 5e-7 { self.value(format_args!("{}.0", rounded as i64)) } else { self.number(value) }
+    }
+
     /// Writes nanoseconds since 1970 as the local time so many minutes ahead of UTC.
     fn time(&mut self, nanoseconds: i64, utc_offset: i16) -> io::Result<()> {
         let time = Timestamp::from_nanosecond(nanoseconds.into()).map_err(io::Error::other)?;

@@ -3,6 +3,7 @@
 mod compare;
 mod error;
 mod events;
+mod forecast;
 mod measures;
 mod paper;
 mod random;
@@ -14,6 +15,7 @@ mod time_use;
 pub use compare::{Distances, compare};
 pub use error::Error;
 pub use ethogram_graph as graph;
+pub use forecast::{Forecaster, LogForecaster, Outlook, Remaining};
 pub use measures::{Difference, Measure, differences};
 pub use paper::{paper_experiment, paper_population};
 pub use random::RandomPopulation;

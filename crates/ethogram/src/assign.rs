@@ -80,7 +80,7 @@ fn likeliest(score: &Score) -> Assignment {
 }
 
 /// One mistyped date can put the log's last time so late that every other case looks long over.
-fn lone_last_time(observations: &Observations) -> Option<Warning> {
+pub(crate) fn lone_last_time(observations: &Observations) -> Option<Warning> {
     const FEWEST_EVENTS: usize = 200;
     let times = observations.times().filter(|times| times.len() >= FEWEST_EVENTS)?;
     let (first, last) = (*times.iter().min()?, *times.iter().max()?);
@@ -93,7 +93,7 @@ fn lone_last_time(observations: &Observations) -> Option<Warning> {
     Some(Warning::LoneLastTime { case: case.id.to_owned() })
 }
 
-fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
+pub(crate) fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
     let mut warnings = Vec::new();
     for name in population.input_names() {
         let inputs = population.types().iter().flat_map(|kind| &kind.model.details().inputs);
@@ -186,8 +186,7 @@ impl Assignments {
             csv.text(&population[type_id].name)?;
             csv.number(probability)?;
             csv.number(surprise)?;
-            // Readers that guess a column's type from its first rows would take plain zeros for integers.
-            if open == 0.0 { csv.text("0.0") } else { csv.number(open) }?;
+            csv.real(open)?;
             for &chance in chances.get(case).into_iter().flatten() {
                 csv.number(chance)?;
             }

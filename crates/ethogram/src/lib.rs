@@ -5,6 +5,7 @@ mod attributes;
 mod check;
 mod error;
 mod fit;
+mod forecast;
 mod load;
 mod names;
 // For the command line and the Python package, and not part of the interface.
@@ -33,7 +34,9 @@ pub use ethogram_report::{
     TypeOverview, stability_in_words, to_dot, to_svg, wait_in_words,
 };
 pub use ethogram_synth as synth;
+pub use ethogram_synth::{Forecaster, Outlook, Remaining};
 pub use fit::{Fit, fit};
+pub use forecast::{ForecastSettings, Forecasts, forecast};
 #[doc(hidden)]
 pub use load::model_path;
 pub use load::{load, log_options_for};

@@ -43,6 +43,10 @@ pub enum Warning {
     },
     /// The fitted log said in this column which cases were open, and this log does not.
     MissingOpenColumn(String),
+    /// The model has no times, so the time that a case has left cannot be forecast.
+    NoTimeLeft,
+    /// The model has times, and the cases to forecast have none.
+    MissingTimes,
     /// Not as many types could be told apart as were asked for.
     FewerTypes {
         /// The number asked for.
@@ -97,6 +101,12 @@ impl fmt::Display for Warning {
             Self::MissingOpenColumn(column) => write!(
                 out,
                 "the fitted log's column {column:?} said which cases were open, but here it is missing or has other values"
+            ),
+            Self::NoTimeLeft => out.write_str(
+                "the model has no times, so the time left is not forecast; for that, fit it to a log with times",
+            ),
+            Self::MissingTimes => out.write_str(
+                "the log has no times, so the time left counts from each case's last event, whenever that was",
             ),
             Self::FewerTypes { asked, found } => {
                 write!(out, "of the {asked} types asked for, only {found} could be told apart")

@@ -34,9 +34,11 @@ impl Pace {
         Self { weights: [correlation.sqrt(), (1.0 - correlation).sqrt()], slowness: 0.0 }
     }
 
-    fn begin(&mut self, rng: &mut impl Rng) {
+    /// Draws the case's own deviate, from a normal distribution with this mean and variance.
+    fn begin(&mut self, (mean, variance): (f64, f64), rng: &mut impl Rng) {
         if self.weights[0] > 0.0 {
-            self.slowness = self.weights[0] * rng.sample::<f64, _>(StandardNormal);
+            let deviate = mean + variance.sqrt() * rng.sample::<f64, _>(StandardNormal);
+            self.slowness = self.weights[0] * deviate;
         }
     }
 
@@ -89,8 +91,13 @@ impl Agent<'_> {
             )
         });
         self.history.start_clock(Some(arrival));
-        self.clock.waiting.begin(rng);
-        self.clock.working.begin(rng);
+        self.draw_pace((0.0, 1.0), rng);
+    }
+
+    /// `slowness` is the mean and variance of the case's own deviate for waits.
+    pub(super) fn draw_pace(&mut self, slowness: (f64, f64), rng: &mut impl Rng) {
+        self.clock.waiting.begin(slowness, rng);
+        self.clock.working.begin((0.0, 1.0), rng);
     }
 
     /// The nanoseconds into the case at which the next action starts.

@@ -1,4 +1,5 @@
 mod clock;
+mod resume;
 
 use rand::Rng;
 
@@ -38,6 +39,8 @@ pub struct Agent<'a> {
     /// The caller's answers.
     inputs: Vec<Option<(f64, String)>>,
     rounds: Vec<Option<SetRounds>>,
+    /// For each input, its value in the real case that the agent took over.
+    logged: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +48,8 @@ enum Value {
     /// The one at this position among the input's values.
     Drawn(usize),
     Given,
+    /// That of the real case which the agent took over.
+    Logged,
 }
 
 /// The rounds that the caller has set for a cycle.
@@ -87,6 +92,7 @@ impl<'a> Agent<'a> {
             values: vec![None; program.inputs.len()],
             inputs: vec![None; program.inputs.len()],
             rounds: vec![None; program.cycles.len()],
+            logged: Vec::new(),
         }
     }
 
@@ -123,27 +129,25 @@ impl<'a> Agent<'a> {
             let share = (draw >> 40) as f32 / 2f32.powi(24);
             program.slots[program.choose_by_habit(row, &mut self.habits, share)].outcomes[0]
         } else {
-            let spot = (draw >> 32) * u64::from(row.slots.end - row.slots.start);
-            let slot = &program.slots[row.slots.start as usize + (spot >> 32) as usize];
-            slot.outcomes[usize::from(spot as u32 >= slot.threshold)]
+            program.choose(row, (draw >> 32) as u32)
         };
         let before = std::mem::replace(&mut self.state, state);
         self.steps += 1;
         if !plain {
-            self.take(before, action, rng);
+            let from = program.nodes[before.index()].source.action().filter(|_| !program.timers.is_empty());
+            let start = from.map_or(0, |from| self.draw_start(from, action, rng));
+            self.take(action, start, rng);
         }
         Ok(Some(action))
     }
 
     /// Notes the action that was drawn, with its times and the inputs that it changes.
     #[inline]
-    fn take(&mut self, before: State, action: ActionId, rng: &mut impl Rng) {
-        let (program, timed) = (self.program, !self.program.timers.is_empty());
-        let from = program.nodes[before.index()].source.action().filter(|_| timed);
-        let start = from.map(|from| self.draw_start(from, action, rng));
+    fn take(&mut self, action: ActionId, start: i64, rng: &mut impl Rng) {
+        let program = self.program;
         program.questionnaire.record_at(&mut self.history, Some(action), Some(self.state));
-        if timed {
-            self.pass_time(action, start.unwrap_or(0), rng);
+        if !program.timers.is_empty() {
+            self.pass_time(action, start, rng);
         }
         for &(input, chance) in &program.nodes[self.state.index()].redraws {
             if rng.random_bool(chance) {
@@ -167,6 +171,11 @@ impl<'a> Agent<'a> {
                 }
             }
         }
+        self.current_row()
+    }
+
+    #[inline]
+    fn current_row(&mut self) -> usize {
         if let Some(decision) = self.program.nodes[self.state.index()].decision
             && let Some(set) = &mut self.rounds[decision]
             && let Some(cycle) = self.program.cycles[decision]
@@ -208,6 +217,7 @@ impl<'a> Agent<'a> {
                 &*self.model.details().inputs[input].values[*position].0
             }
             (Some(Value::Given), Some((_, given))) => given,
+            (Some(Value::Logged), _) => &self.logged[input],
             _ => "",
         })
     }
@@ -223,6 +233,12 @@ impl<'a> Agent<'a> {
                 set.unrecorded = None;
             }
         }
+    }
+
+    /// What its rules know of the case so far.
+    #[doc(hidden)]
+    pub fn history(&self) -> &History {
+        &self.history
     }
 
     /// The decision point that the next step will take, if it takes one.

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Program, Row};
+use crate::ActionId;
 
 /// How the cases of one type differ from each other. By default they do not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -129,6 +130,25 @@ impl Habits {
 }
 
 impl Program {
+    /// Adds a choice that a real case made at a row to its habits.
+    pub(crate) fn note_choice(&self, row: &Row, own: &mut [Habit], chosen: ActionId) {
+        let Some(taken) = row.slot_range().find(|&slot| self.slots[slot].outcomes[0].0 == chosen) else {
+            return;
+        };
+        for slot in row.slot_range() {
+            for habit in self.habits.of_slot[slot] {
+                own[habit as usize].expected += (self.slots[slot].chance / (1.0 - row.end_chance)) as f32;
+                own[habit as usize].done += f32::from(slot == taken);
+            }
+        }
+    }
+
+    /// What a case's habits multiply the chance of a slot by.
+    pub(crate) fn habit_factor(&self, slot: usize, own: &[Habit]) -> f64 {
+        let factor = |habit: u32| own[habit as usize].factor(self.habits.strengths[habit as usize]);
+        self.habits.of_slot[slot].into_iter().map(factor).product::<f32>().into()
+    }
+
     /// The slot that a case with these habits takes at a row, given a number from 0 to 1.
     pub(crate) fn choose_by_habit(&self, row: &Row, own: &mut [Habit], share: f32) -> usize {
         let Habits { strengths, of_slot, .. } = &self.habits;

@@ -93,6 +93,7 @@ pub struct Context<'a> {
 
 #[derive(Clone, Debug)]
 struct Bound<'a> {
+    column: &'a Column,
     codes: &'a [u32],
     /// For each of the column's values: its level, and whether it is missing.
     levels: Vec<(f64, bool)>,
@@ -110,16 +111,19 @@ impl<'a> Context<'a> {
             let missing =
                 |value: &str| value.is_empty() || (input.numeric && Column::is_missing(value));
             Some(Bound {
+                column,
                 codes: column.codes(),
                 levels: column.values().iter().map(|v| (levels.of(v), missing(v))).collect(),
                 constant: input.is_constant(),
                 at_start: input.starts_missing.then(|| levels.of("")),
             })
         };
-        Self {
-            inputs: inputs.iter().map(bind).collect(),
-            timed: observations.times().map(|times| (times, observations)),
-        }
+        Self { inputs: inputs.iter().map(bind).collect(), timed: None }.timed(observations)
+    }
+
+    /// The same with the times of its observations, if they have any.
+    pub(crate) fn timed(self, observations: &'a Observations) -> Self {
+        Self { timed: observations.times().map(|times| (times, observations)), ..self }
     }
 
     /// The same with the time unknown, which is faster.
@@ -149,6 +153,13 @@ impl<'a> Context<'a> {
             let recorded = bound.constant.then(|| seen.find(|&(_, missing)| !missing)).flatten();
             *level = bound.at_start.unwrap_or(recorded.unwrap_or(first).0);
         }
+    }
+
+    /// The value that an input has after some events of a case, as the log spells it.
+    pub(crate) fn value(&self, input: usize, events: Range<usize>) -> Option<&'a str> {
+        let bound = self.inputs.get(input)?.as_ref()?;
+        let is_recorded = |&event: &usize| !(bound.constant && bound.levels[bound.codes[event] as usize].1);
+        Some(events.rev().find(is_recorded).map_or("", |event| bound.column.value(event)))
     }
 
     /// What lies between the case so far and its next event.

@@ -8,12 +8,14 @@ mod decision;
 mod individuals;
 mod input;
 mod program;
+mod situation;
 mod timers;
 mod timing;
 mod tracer;
 mod waits;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use calendar::{Calendar, Hours, SameHours, Week};
 pub use check::{ModelFault, RuleFault};
@@ -21,6 +23,7 @@ pub use decision::{Condition, Decision, Ending, Next, Rounds, Rule, RuleId};
 pub use individuals::{Habit, Individuals};
 pub use input::{Context, Input, Levels};
 pub(crate) use program::{Cycle, Program, Row};
+pub use situation::Situation;
 pub use timers::Lapse;
 pub use timing::{Scale, Span, TimeRule, Timed, Timing};
 pub use tracer::{Tracer, Transition};
@@ -29,12 +32,12 @@ pub use waits::{Ranks, Waits};
 use crate::{ActionId, Actions, Agent, Error, Graph, Observations, Source, Target};
 
 /// How one type behaves: a graph with its decision points, which an [`Agent`] can follow from the
-/// start to the end.
+/// start to the end. Its clones share their memory.
 #[derive(Clone, Debug)]
 pub struct Model {
-    graph: Graph,
-    details: Details,
-    pub(crate) program: Program,
+    graph: Arc<Graph>,
+    details: Arc<Details>,
+    pub(crate) program: Arc<Program>,
 }
 
 /// What a model knows beyond its graph. The default is a plain graph of stated chances.
@@ -96,7 +99,7 @@ impl Model {
         check::graph(&graph, actions)?;
         check::details(&details)?;
         let program = compile::compile(&graph, &details, actions)?;
-        Ok(Self { graph, details, program })
+        Ok(Self { graph: graph.into(), details: details.into(), program: program.into() })
     }
 
     /// The same model with other odds of ending, and other differences between its cases.
@@ -106,10 +109,11 @@ impl Model {
         individuals: Individuals,
         actions: &Actions,
     ) -> Result<Self, Error> {
-        self.program.habits = individuals::Habits::new(&self.program, &individuals, actions);
-        self.program.ending.clone_from(&ending);
-        self.details.ending = ending;
-        self.details.individuals = individuals;
+        let (program, details) = (Arc::make_mut(&mut self.program), Arc::make_mut(&mut self.details));
+        program.habits = individuals::Habits::new(program, &individuals, actions);
+        program.ending.clone_from(&ending);
+        details.ending = ending;
+        details.individuals = individuals;
         check::details(&self.details)?;
         Ok(self)
     }
@@ -201,6 +205,11 @@ impl Model {
         self.week(Source::Start).map_or(1.0, |week| week.speed(hour))
     }
 
+    /// Whether the next action depends on nothing but the current one.
+    pub fn is_plain_chain(&self) -> bool {
+        self.details.decisions.is_empty() && self.details.ending.is_empty() && self.program.habits.strengths.is_empty()
+    }
+
     /// Whether its actions take time, or have waits between them.
     pub fn has_times(&self) -> bool {
         !self.program.timers.is_empty()
@@ -221,7 +230,7 @@ impl Model {
             let edge = (ids.get(from.index())?.as_ref()?, ids.get(to.index())?.as_ref()?);
             (self.graph.weight(from, to) > 0.0).then(|| ((*edge.0, *edge.1), waits.clone()))
         });
-        let details = Details { waits: waits.collect(), ..self.details.clone() };
+        let details = Details { waits: waits.collect(), ..self.details().clone() };
         Self::with_details(self.graph.renumbered(ids), details, actions)
     }
 }

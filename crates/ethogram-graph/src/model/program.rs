@@ -111,6 +111,14 @@ impl Program {
         actions.chain((row.end_chance > 0.0).then_some((Target::End, row.end_chance)))
     }
 
+    /// One of a row's actions with its state, given an even draw.
+    #[inline]
+    pub(crate) fn choose(&self, row: &Row, draw: u32) -> (ActionId, State) {
+        let spot = u64::from(draw) * u64::from(row.slots.end - row.slots.start);
+        let slot = &self.slots[row.slots.start as usize + (spot >> 32) as usize];
+        slot.outcomes[usize::from(spot as u32 >= slot.threshold)]
+    }
+
     /// The row that decides what follows a state.
     #[inline]
     pub(crate) fn row_for(&self, state: State, history: &History) -> usize {

@@ -67,14 +67,6 @@ impl Waits {
         seconds * (0.5 / Self::BINS_A_DOUBLING).exp2() > silence
     }
 
-    /// The share of the waits that could be longer than a silence.
-    pub(crate) fn share_outlasting(&self, silence: f64) -> f64 {
-        let total = |pairs: &[(f64, f64)]| pairs.iter().map(|(_, weight)| weight).sum::<f64>();
-        let shorter = self.0.partition_point(|&(seconds, _)| !Self::outlasts(seconds, silence));
-        let longer = total(&self.0[shorter..]);
-        if longer > 0.0 { longer / total(&self.0) } else { 0.0 }
-    }
-
     pub(crate) fn is_valid(&self) -> bool {
         self.0.iter().all(|&pair| Self::is_valid_pair(pair))
     }

@@ -50,6 +50,11 @@ impl Observations {
         self.as_of
     }
 
+    /// Whether the cases were said to be finished or open.
+    pub(crate) fn is_status_stated(&self) -> bool {
+        self.stated != Stated::Nothing
+    }
+
     /// What is known of a case after its last event. Panics past the last case.
     #[inline]
     pub fn status(&self, case: usize) -> Status {

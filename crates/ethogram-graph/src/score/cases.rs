@@ -1,19 +1,21 @@
 //! Scores the cases of a log.
 
-use super::{Scorer, Timing, Walk, normalize};
-use crate::{ActionId, Context, Observations, PlacedBy, Status, TypeId};
+use super::{CasePace, RunningCase, Scorer, Timing, Walk, normalize};
+use crate::{ActionId, Context, Observations, Status, TypeId};
 
 /// A [`Scorer`] that is ready for the cases of one log.
 #[derive(Debug)]
 pub struct CaseScorer<'a> {
-    scorer: &'a Scorer<'a>,
+    scorer: &'a Scorer,
     observations: &'a Observations,
     /// The population's id for each of the log's actions.
     ids: Vec<Option<ActionId>>,
     /// For each type.
     contexts: Vec<Context<'a>>,
+    /// The same with the time, whether or not a decision point asks it.
+    timed_contexts: Vec<Context<'a>>,
     /// If both the log and the models have times.
-    timing: Option<Timing>,
+    timing: Option<&'a Timing>,
 }
 
 /// How well each type explains one case.
@@ -31,23 +33,22 @@ pub struct Score {
 impl Score {
     /// The type with the highest posterior; the first, in a tie.
     pub fn likeliest(&self) -> TypeId {
-        let kinds = (0..self.posterior.len()).rev();
-        let best = kinds.max_by(|&a, &b| self.posterior[a].total_cmp(&self.posterior[b]));
-        TypeId::new(best.unwrap_or(0))
+        super::likeliest(&self.posterior)
     }
 }
 
 impl<'a> CaseScorer<'a> {
     pub(super) fn new(scorer: &'a Scorer, observations: &'a Observations) -> Self {
-        let population = scorer.population;
-        let types = population.types().iter();
+        let population = &scorer.population;
+        let contexts: Vec<_> = population.types().iter().map(|kind| kind.model.context(observations)).collect();
         let timed = population.has_waits() && observations.times().is_some();
         Self {
             scorer,
             observations,
             ids: population.actions().translate(observations.actions()),
-            contexts: types.map(|kind| kind.model.context(observations)).collect(),
-            timing: timed.then(|| Timing::new(population)),
+            timed_contexts: contexts.iter().map(|own| own.clone().timed(observations)).collect(),
+            contexts,
+            timing: timed.then(|| scorer.timing()),
         }
     }
 
@@ -105,11 +106,40 @@ impl<'a> CaseScorer<'a> {
         }
     }
 
+    /// A case before its first event, to be [given](RunningCase::record) its [actions](Self::actions)
+    /// one by one. Panics past the last case.
+    pub fn follow(&self, case: usize) -> RunningCase<'_> {
+        RunningCase::new(self.scorer, &self.timed_contexts, self.timing, self.observations.case(case).events)
+    }
+
+    /// A case's actions by the population's ids, with `None` for an unknown one.
+    pub fn actions(&self, case: usize) -> impl ExactSizeIterator<Item = Option<ActionId>> {
+        self.observations.case(case).actions.iter().map(|action| self.ids[action.index()])
+    }
+
+    /// A case after its last event, at the time of the export. Unless the log says so or its times
+    /// tell, it is not known whether the case goes on.
+    pub fn at_export(&self, case: usize) -> RunningCase<'_> {
+        let mut running = self.follow(case);
+        self.actions(case).for_each(|action| running.record(action));
+        running.set_status(self.known_status(case));
+        running
+    }
+
+    /// What is known of a case after its last event, if anything is.
+    pub fn known_status(&self, case: usize) -> Option<Status> {
+        match self.observations.status(case) {
+            Status::Finished => self.observations.is_status_stated().then_some(Status::Finished),
+            Status::Silent(_) => self.timing.map(|_| self.status(case)),
+            open => Some(open),
+        }
+    }
+
     /// A silence that no known wait could fill is an end.
     fn status(&self, case: usize) -> Status {
         match self.observations.status(case) {
             Status::Silent(silence)
-                if !self.timing.as_ref().is_some_and(|timing| timing.may_outlast(silence)) =>
+                if !self.timing.is_some_and(|timing| timing.may_outlast(silence)) =>
             {
                 Status::Finished
             }
@@ -129,17 +159,7 @@ impl<'a> CaseScorer<'a> {
         score.posterior.clear();
         going_on.clear();
         for (kind, walk) in walks.iter().enumerate() {
-            let end = self.scorer.next(kind, walk, 0);
-            let more = (1.0 - end).max(f64::EPSILON);
-            let (ended, waiting) = match (status, &self.timing) {
-                (Status::Open(_), _) => (0.0, more),
-                (Status::Silent(silence), Some(timing)) => {
-                    let model = &self.scorer.population.types()[kind].model;
-                    let row = walk.place.row.map(|row| &model.program.rows[row]);
-                    (end, more * timing.outlasting(model, row, silence))
-                }
-                _ => (end, 0.0),
-            };
+            let (ended, waiting) = self.scorer.fates(kind, walk, Some(status));
             going_on.push(waiting / (ended + waiting));
             score.posterior.push(walk.log2 + (walk.prior * (ended + waiting)).log2());
         }
@@ -149,17 +169,13 @@ impl<'a> CaseScorer<'a> {
     }
 
     fn weigh_pace(&self, case: usize, actions: &[Option<ActionId>], posterior: &mut [f64]) {
-        let placed_by = self.scorer.population.provenance().placed_by;
-        if let Some(timing) = &self.timing
-            && posterior.len() > 1
-            && placed_by != PlacedBy::ModelsWithoutPace
-            && let waits = self.observations.waits(&self.observations.case(case))
-            && let Some(pace) = timing.case_pace(actions, waits)
-        {
-            for (kind, chance) in posterior.iter_mut().enumerate() {
-                *chance = chance.log2() + timing.pace_log2(kind, pace);
+        if let Some(timing) = self.timing.filter(|_| posterior.len() > 1) {
+            let waits = self.observations.waits(&self.observations.case(case));
+            let mut pace = CasePace::default();
+            for (pair, seconds) in actions.windows(2).zip(waits) {
+                timing.add_wait(&mut pace, pair[0].zip(pair[1]), seconds);
             }
-            normalize(posterior);
+            self.scorer.weigh_pace(pace, posterior);
         }
     }
 }

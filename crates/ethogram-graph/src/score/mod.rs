@@ -1,16 +1,20 @@
 mod cases;
 mod pool;
+mod running;
 mod smoothed;
 mod timing;
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 pub use cases::{CaseScorer, Score};
 use pool::Pool;
+pub use running::{Prospects, RunningCase};
 use smoothed::{Place, Smoothed};
-use timing::Timing;
+use timing::{CasePace, Timing};
 
-use crate::{ActionId, Context, History, Observations, Population, State, Target};
+use crate::model::Program;
+use crate::{ActionId, Context, History, Observations, PlacedBy, Population, State, Status, Target, TypeId};
 
 /// Scores cases under a population's models: the same models that its agents follow.
 ///
@@ -28,10 +32,12 @@ use crate::{ActionId, Context, History, Observations, Population, State, Target}
 /// # Ok::<(), ethogram_graph::Error>(())
 /// ```
 #[derive(Debug)]
-pub struct Scorer<'a> {
-    population: &'a Population,
+pub struct Scorer {
+    population: Population,
     pool: Pool,
-    types: Vec<Smoothed<'a>>,
+    types: Vec<Smoothed>,
+    /// Made when a log with times first needs it.
+    timing: OnceLock<Timing>,
     shares: Vec<f64>,
 }
 
@@ -57,39 +63,76 @@ struct Walk {
     end_factor: f64,
 }
 
-impl<'a> Scorer<'a> {
+impl Scorer {
     /// Prepares the population's models for scoring.
-    pub fn new(population: &'a Population) -> Self {
+    pub fn new(population: &Population) -> Self {
         let pool = Pool::new(population);
         let types = population.types().iter().map(|kind| Smoothed::new(&kind.model.program, &pool));
-        Self { population, types: types.collect(), pool, shares: population.shares() }
+        Self {
+            population: population.clone(),
+            types: types.collect(),
+            pool,
+            timing: OnceLock::new(),
+            shares: population.shares(),
+        }
+    }
+
+    /// The population that it scores under.
+    pub fn population(&self) -> &Population {
+        &self.population
     }
 
     /// Prepares to score the cases of a log, with their inputs and times.
-    pub fn on(&'a self, observations: &'a Observations) -> CaseScorer<'a> {
+    pub fn on<'a>(&'a self, observations: &'a Observations) -> CaseScorer<'a> {
         CaseScorer::new(self, observations)
     }
 
     /// The likely type and next action after these actions. `None` is an unknown one.
     pub fn forecast(&self, beginning: &[Option<ActionId>]) -> Forecast {
         let count = self.population.actions().len();
-        let known = |action: &Option<ActionId>| action.filter(|action| action.index() < count);
-        let beginning: Vec<_> = beginning.iter().map(known).collect();
-        let walk = |kind: usize| {
-            let mut history = self.types[kind].program.questionnaire.history();
-            self.walk(kind, &beginning, &Context::default(), 0..0, &mut history)
-        };
-        let walks: Vec<Walk> = (0..self.types.len()).map(walk).collect();
-        let mut posterior: Vec<f64> = walks.iter().map(|w| w.prior.log2() + w.log2).collect();
-        normalize(&mut posterior);
-        let chance = |outcome: usize| -> f64 {
-            let own = |kind: usize| posterior[kind] * self.next(kind, &walks[kind], outcome);
-            (0..walks.len()).map(own).sum()
-        };
-        let outcomes = (1..=count).chain([0]);
-        let mut next: Vec<_> = outcomes.map(|to| (Target::from_index(to), chance(to))).collect();
-        next.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Forecast { unknown: chance(count + 1), posterior, next }
+        let contexts = vec![Context::default(); self.types.len()];
+        let mut case = RunningCase::new(self, &contexts, None, 0..0);
+        for action in beginning {
+            case.record(action.filter(|action| action.index() < count));
+        }
+        case.forecast()
+    }
+
+    fn timing(&self) -> &Timing {
+        self.timing.get_or_init(|| Timing::new(&self.population))
+    }
+
+    /// How long a wait is against those of all types on its edge, on a scale with mean 0.
+    #[doc(hidden)]
+    pub fn wait_rank(&self, from: ActionId, to: ActionId, seconds: f64) -> Option<f64> {
+        self.timing().rank(from, to, seconds)
+    }
+
+    /// The chances that a type's case ends after a walk, and that it goes on, as far as its status
+    /// allows each. With no status, nothing is known of what follows the last event.
+    fn fates(&self, kind: usize, walk: &Walk, status: Option<Status>) -> (f64, f64) {
+        let end = self.next(kind, walk, 0);
+        let more = (1.0 - end).max(f64::EPSILON);
+        match status {
+            None => (end, more),
+            Some(Status::Finished) => (end, 0.0),
+            Some(Status::Open(_)) => (0.0, more),
+            Some(Status::Silent(silence)) => {
+                let program = &self.types[kind].program;
+                (end, more * self.timing().outlasting(kind, program, walk.place.row, silence))
+            }
+        }
+    }
+
+    /// Multiplies each type's chance by how well it explains a case's pace.
+    fn weigh_pace(&self, pace: CasePace, posterior: &mut [f64]) {
+        let placed_by = self.population.provenance().placed_by;
+        if pace.mean().is_some() && posterior.len() > 1 && placed_by != PlacedBy::ModelsWithoutPace {
+            for (kind, chance) in posterior.iter_mut().enumerate() {
+                *chance = chance.log2() + self.timing().pace_log2(kind, pace);
+            }
+            normalize(posterior);
+        }
     }
 
     /// The chance of an outcome after a walk.
@@ -113,38 +156,73 @@ impl<'a> Scorer<'a> {
         events: Range<usize>,
         history: &mut History,
     ) -> Walk {
-        let program = self.types[kind].program;
+        let program = &*self.types[kind].program;
         let plain = program.is_plain();
-        let start = Place { row: Some(State::START.index()), source: 0 };
-        let mut walk = Walk { prior: self.shares[kind], log2: 0.0, place: start, end_factor: 1.0 };
+        let mut walk = Walk::start(self.shares[kind]);
         if !plain {
-            context.begin(history, events.clone());
-            for (input, &level) in program.inputs.iter().zip(&*history.inputs_mut()) {
-                walk.prior *= input.shift(level);
-            }
-            walk.place.row = Some(program.row_for(State::START, history));
+            walk.begin(program, context, events.clone(), history);
         }
-        let unknown = self.pool.width() - 1;
         let mut chance = 1.0;
         for (event, &action) in (events.start..).zip(actions) {
-            let outcome = action.map_or(unknown, |action| action.index() + 1);
+            let outcome = self.outcome(action);
             chance *= self.next(kind, &walk, outcome);
             if chance < 1e-150 {
                 walk.log2 += std::mem::replace(&mut chance, 1.0).log2();
             }
-            let row = if plain {
-                action.and_then(|action| program.questionnaire.state_of(action)).map(State::index)
+            walk.place.source = outcome;
+            if plain {
+                let state = action.and_then(|action| program.questionnaire.state_of(action));
+                walk.place.row = state.map(State::index);
             } else {
-                let state = program.questionnaire.record(history, action);
-                context.observe(history, event);
-                walk.end_factor = program.end_factor(history);
-                state.map(|state| program.row_for(state, history))
-            };
-            walk.place = Place { row, source: outcome };
+                walk.take(program, action, context, event, history);
+            }
         }
         walk.log2 += chance.log2();
         walk
     }
+
+    #[inline]
+    fn outcome(&self, action: Option<ActionId>) -> usize {
+        action.map_or(self.pool.width() - 1, |action| action.index() + 1)
+    }
+}
+
+impl Walk {
+    fn start(share: f64) -> Self {
+        let place = Place { row: Some(State::START.index()), source: 0 };
+        Self { prior: share, log2: 0.0, place, end_factor: 1.0 }
+    }
+
+    /// Starts the history of the case whose rows in the context are `events`.
+    #[inline]
+    fn begin(&mut self, program: &Program, context: &Context, events: Range<usize>, history: &mut History) {
+        context.begin(history, events);
+        for (input, &level) in program.inputs.iter().zip(&*history.inputs_mut()) {
+            self.prior *= input.shift(level);
+        }
+        self.place.row = Some(program.row_for(State::START, history));
+    }
+
+    /// Adds an event to the history, and finds the row that follows.
+    #[inline(always)]
+    fn take(
+        &mut self,
+        program: &Program,
+        action: Option<ActionId>,
+        context: &Context,
+        event: usize,
+        history: &mut History,
+    ) {
+        let state = program.questionnaire.record(history, action);
+        context.observe(history, event);
+        self.end_factor = program.end_factor(history);
+        self.place.row = state.map(|state| program.row_for(state, history));
+    }
+}
+
+fn likeliest(posterior: &[f64]) -> TypeId {
+    let best = (0..posterior.len()).rev().max_by(|&a, &b| posterior[a].total_cmp(&posterior[b]));
+    TypeId::new(best.unwrap_or(0))
 }
 
 /// Turns base-2 logarithms into shares, and returns the logarithm of their sum.

@@ -32,6 +32,7 @@ pub(super) struct Pool {
     /// Each outcome's share of the distinct edges. An action that follows many others is the
     /// likelier to follow a new one (Kneser and Ney).
     pub(super) continuation: Vec<f64>,
+    most_continued: Target,
 }
 
 impl Pool {
@@ -59,7 +60,9 @@ impl Pool {
                 *share /= total;
             }
         }
-        Self { graph, index, rows, frequency, continuation }
+        let most_continued = (1..=action_count).max_by(|&a, &b| continuation[a].total_cmp(&continuation[b]));
+        let most_continued = Target::from_index(most_continued.unwrap_or(0));
+        Self { graph, index, rows, frequency, continuation, most_continued }
     }
 
     /// The number of outcomes.
@@ -72,6 +75,11 @@ impl Pool {
         self.rows
             .get(source)
             .map_or((&[], 0.0), |(edges, steps)| (&self.graph.edges()[edges.clone()], *steps))
+    }
+
+    /// What any type does after a source, and the action that follows the most others.
+    pub(super) fn likely_after(&self, source: usize) -> impl Iterator<Item = Target> {
+        self.row(source).0.iter().map(|edge| edge.to).chain([self.most_continued])
     }
 
     #[inline]

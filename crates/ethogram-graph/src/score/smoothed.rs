@@ -4,6 +4,8 @@
 //! tilted toward the actions that this type favors. So a type pays for every action that is foreign
 //! to it, even at a node that it has never reached.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
 use super::pool::{Pool, evidence, steps_of};
@@ -26,8 +28,8 @@ pub(super) struct Place {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Smoothed<'a> {
-    pub(super) program: &'a Program,
+pub(super) struct Smoothed {
+    pub(super) program: Arc<Program>,
     /// For each row, the share that it passes on to what is behind it, and its chance of ending.
     passed: Vec<f64>,
     endings: Vec<f64>,
@@ -41,12 +43,12 @@ pub(super) struct Smoothed<'a> {
     table: Vec<f64>,
 }
 
-impl<'a> Smoothed<'a> {
-    pub(super) fn new(program: &'a Program, pool: &Pool) -> Self {
+impl Smoothed {
+    pub(super) fn new(program: &Arc<Program>, pool: &Pool) -> Self {
         const LARGEST_TABLE: usize = 1 << 16;
         let lift = lift(program, pool);
         let mut smoothed = Self {
-            program,
+            program: program.clone(),
             passed: Vec::new(),
             endings: Vec::new(),
             seen: HashMap::default(),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use crate::model::Row;
+use super::pool::evidence;
+use crate::model::Program;
 use crate::{ActionId, Model, Population, Ranks, Waits};
 
 /// The waits of all types together.
@@ -12,9 +13,33 @@ use crate::{ActionId, Model, Population, Ranks, Waits};
 pub(super) struct Timing {
     by_edge: HashMap<(ActionId, ActionId), Ranks>,
     /// Whatever the edge.
-    all: Waits,
+    all: Survival,
     /// For each type.
     paces: Vec<Pace>,
+    /// For each type.
+    survivals: Vec<HashMap<(ActionId, ActionId), Survival>>,
+}
+
+/// Some waits in order, each with the share of those that are at least as long.
+#[derive(Clone, Debug)]
+struct Survival(Vec<(f64, f64)>);
+
+impl Survival {
+    fn of(waits: &Waits) -> Self {
+        let (total, mut longer) = (waits.total().max(f64::MIN_POSITIVE), 0.0);
+        let mut shares = waits.0.clone();
+        for (_, weight) in shares.iter_mut().rev() {
+            longer += *weight;
+            *weight = longer / total;
+        }
+        Self(shares)
+    }
+
+    /// The share of the waits that could be longer than a silence.
+    fn outlasting(&self, silence: f64) -> f64 {
+        let shorter = self.0.partition_point(|&(seconds, _)| !Waits::outlasts(seconds, silence));
+        self.0.get(shorter).map_or(0.0, |&(_, share)| share)
+    }
 }
 
 /// Where a type's waits rank among those of all types on the same edges.
@@ -25,11 +50,18 @@ struct Pace {
     correlation: f64,
 }
 
-/// The mean rank of one case's waits, and their number.
-#[derive(Clone, Copy, Debug)]
+/// The sum of the ranks of one case's waits, and their number.
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct CasePace {
-    mean: f64,
+    sum: f64,
     waits: f64,
+}
+
+impl CasePace {
+    /// `None` if no wait is on a known edge.
+    pub(super) fn mean(self) -> Option<f64> {
+        (self.waits > 0.0).then(|| self.sum / self.waits)
+    }
 }
 
 impl Timing {
@@ -47,21 +79,30 @@ impl Timing {
         let all =
             Waits(all.into_iter().map(|(bin, weight)| (Waits::center(bin), weight)).collect());
         let paces = models().map(|model| Pace::of(model, &by_edge)).collect();
-        Self { by_edge, all, paces }
+        let survivals = |model: &Model| {
+            model.details().waits.iter().map(|(&edge, waits)| (edge, Survival::of(waits))).collect()
+        };
+        Self { by_edge, all: Survival::of(&all), paces, survivals: models().map(survivals).collect() }
     }
 
-    /// `None` if no wait is on a known edge.
-    pub(super) fn case_pace(
-        &self,
-        actions: &[Option<ActionId>],
-        waits: impl Iterator<Item = f64>,
-    ) -> Option<CasePace> {
-        let rank = |(pair, seconds): (&[Option<ActionId>], f64)| {
-            Some(self.by_edge.get(&(pair[0]?, pair[1]?))?.of(seconds))
-        };
-        let ranks = actions.windows(2).zip(waits).filter_map(rank);
-        let (sum, waits) = ranks.fold((0.0, 0.0), |(sum, count), rank| (sum + rank, count + 1.0));
-        (waits > 0.0).then(|| CasePace { mean: sum / waits, waits })
+    pub(super) fn rank(&self, from: ActionId, to: ActionId, seconds: f64) -> Option<f64> {
+        Some(self.by_edge.get(&(from, to))?.of(seconds))
+    }
+
+    #[inline]
+    pub(super) fn add_wait(&self, pace: &mut CasePace, edge: Option<(ActionId, ActionId)>, seconds: f64) {
+        if let Some(rank) = edge.and_then(|(from, to)| self.rank(from, to, seconds)) {
+            *pace = CasePace { sum: pace.sum + rank, waits: pace.waits + 1.0 };
+        }
+    }
+
+    /// The mean and variance of a case's own slowness, which is a standard normal deviate among the
+    /// cases of its type.
+    pub(super) fn slowness(&self, kind: usize, case: CasePace) -> (f64, f64) {
+        let Pace { mean, variance, correlation } = self.paces[kind];
+        let Some(own) = case.mean().filter(|_| correlation > 0.0) else { return (0.0, 1.0) };
+        let reliability = correlation / (correlation + (1.0 - correlation) / case.waits);
+        (reliability * (own - mean) / (variance * correlation).sqrt(), 1.0 - reliability)
     }
 
     /// The base-2 logarithm of the density of a case's pace in one type, up to a constant. The waits
@@ -71,7 +112,7 @@ impl Timing {
         const FREEDOM: f64 = 8.0;
         let Pace { mean, variance, correlation } = self.paces[kind];
         let variance = variance * (correlation + (1.0 - correlation) / case.waits);
-        let distance = (case.mean - mean).powi(2) / variance;
+        let distance = (case.sum / case.waits - mean).powi(2) / variance;
         -0.5 * (variance.log2() + (FREEDOM + 1.0) * (1.0 + distance / FREEDOM).log2())
     }
 
@@ -82,25 +123,41 @@ impl Timing {
 
     /// The chance that the wait for the next action is longer than a silence. The waits of all
     /// edges count as one more, so that a rare edge's few waits are not taken for its limit.
-    pub(super) fn outlasting(&self, model: &Model, row: Option<&Row>, silence: f64) -> f64 {
-        let anywhere = self.all.share_outlasting(silence);
+    pub(super) fn outlasting(&self, kind: usize, program: &Program, row: Option<usize>, silence: f64) -> f64 {
+        let anywhere = self.outlasting_anywhere(silence);
         let Some(row) = row else { return anywhere };
         // Where the model always ends, there is nothing to wait for.
-        let plain = &model.program.rows[row.state.index()];
-        if model.program.successors(plain).all(|(to, _)| to.action().is_none()) {
+        if program.rows[program.rows[row].state.index()].slots.is_empty() {
             return 0.0;
         }
-        let from = model.program.nodes[row.state.index()].source;
-        let mut longer = anywhere;
-        let mut steps = 1.0;
-        for (to, chance) in model.program.successors(row) {
-            if let Some(waits) = model.waits(from, to) {
-                let own_steps = chance * super::pool::evidence(row);
-                longer += own_steps * waits.share_outlasting(silence);
-                steps += own_steps;
-            }
+        let (mut longer, mut steps) = (anywhere, 1.0);
+        for (_, own_steps, share) in self.outlasting_by_action(kind, program, row, silence) {
+            longer += own_steps * share;
+            steps += own_steps;
         }
         longer / steps
+    }
+
+    /// The same whatever the edge.
+    pub(super) fn outlasting_anywhere(&self, silence: f64) -> f64 {
+        self.all.outlasting(silence)
+    }
+
+    /// The actions of a row whose waits are known, each with the steps behind it and the share of
+    /// its waits that are longer than a silence.
+    pub(super) fn outlasting_by_action<'a>(
+        &'a self,
+        kind: usize,
+        program: &'a Program,
+        row: usize,
+        silence: f64,
+    ) -> impl Iterator<Item = (ActionId, f64, f64)> + 'a {
+        let row = &program.rows[row];
+        let from = program.nodes[row.state.index()].source.action();
+        program.successors(row).filter_map(move |(to, chance)| {
+            let edge = from.zip(to.action())?;
+            Some((edge.1, chance * evidence(row), self.survivals[kind].get(&edge)?.outlasting(silence)))
+        })
     }
 }
 

@@ -44,6 +44,8 @@ enum Command {
     Assign(model::assign::Args),
     /// Says which type and next action are likely after some actions
     Predict(model::predict::Args),
+    /// Says of running cases what they will do next, how long they have left, and what they will reach
+    Forecast(model::forecast::Args),
     /// Writes observations of simulated agents
     Simulate(model::simulate::Args),
     /// Compares simulated with real behavior
@@ -85,6 +87,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Graph(args) => graph::run(args),
         Command::Assign(args) => model::assign::run(args),
         Command::Predict(args) => model::predict::run(args),
+        Command::Forecast(args) => model::forecast::run(args),
         Command::Simulate(args) => model::simulate::run(args),
         Command::Check(args) => model::check::run(args),
         Command::Show(args) => model::show::run(args),

@@ -2,6 +2,7 @@
 
 pub(crate) mod assign;
 pub(crate) mod check;
+pub(crate) mod forecast;
 pub(crate) mod predict;
 pub(crate) mod report;
 pub(crate) mod show;
