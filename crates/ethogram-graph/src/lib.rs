@@ -26,8 +26,8 @@ pub use ethogram_progress::{Cancelled, Progress};
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
-    Calendar, Condition, Decision, Details, Ending, Hours, Individuals, Input, Model, ModelFault,
-    Next, Rounds, Rule, RuleFault, RuleId, SameHours, TimeRule, Timed, Timing, Waits,
+    Calendar, Change, Condition, Decision, Details, Ending, Hours, Individuals, Input, Model,
+    ModelFault, Next, Rounds, Rule, RuleFault, RuleId, SameHours, TimeRule, Timed, Timing, Waits,
 };
 pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};
@@ -39,7 +39,9 @@ pub use texts::Texts;
 pub use {
     edge_index::EdgeIndex,
     history::{History, Probe, Question, Questionnaire, State},
-    model::{Context, Habit, Lapse, Levels, Ranks, Scale, Situation, Span, Tracer, Transition, Week},
+    model::{
+        Context, Habit, Lapse, Levels, Ranks, Scale, Situation, Span, Tracer, Transition, Week,
+    },
     stopwatch::Gap,
     texts::Interner,
 };

@@ -179,6 +179,19 @@ impl Population {
             .with_arrivals(self.arrivals)
     }
 
+    /// The population as it stood at the end of its log: with the changes that each model has
+    /// [lately](crate::Details::lately) had. Forecasts come from this.
+    pub fn at_present(&self) -> Self {
+        let mut present = self.clone();
+        for kind in &mut present.types {
+            // Only a weight so small that a factor turns it into 0 could break a model.
+            if let Ok(model) = kind.model.at_present(&self.actions) {
+                kind.model = model;
+            }
+        }
+        present
+    }
+
     /// Where it comes from, and how it places cases.
     pub fn provenance(&self) -> &Provenance {
         &self.provenance

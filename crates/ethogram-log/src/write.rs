@@ -64,7 +64,11 @@ impl<W: Write> CsvWriter<W> {
     /// The same with a decimal point in any case, for readers that guess a column's type from its first rows.
     pub fn real(&mut self, value: f64) -> io::Result<()> {
         let rounded = value.round();
-        if (value - rounded).abs() < 5e-7 { self.value(format_args!("{}.0", rounded as i64)) } else { self.number(value) }
+        if (value - rounded).abs() < 5e-7 {
+            self.value(format_args!("{}.0", rounded as i64))
+        } else {
+            self.number(value)
+        }
     }
 
     /// Writes nanoseconds since 1970 as the local time so many minutes ahead of UTC.

@@ -11,7 +11,7 @@ use crate::inputs::Binned;
 use crate::members::{by_cluster, members, sample_cases, sample_members, variants_of};
 use crate::open::Fates;
 use crate::timing::{Arrived, Calendars, Study};
-use crate::{Error, decisions, individuals};
+use crate::{Error, decisions, individuals, lately};
 
 /// Builds one model for each cluster: its graph, the decision points that the evidence pays for,
 /// its timing and calendars if the log has times, and how its cases differ. The types are named `type 1`, `type 2` and so on.
@@ -128,8 +128,11 @@ fn build_model(
         || individuals::find(observations, cases, &sample, &model),
     );
     let model = model.with_variation(ending.clone(), Default::default(), actions)?;
-    let individuals = individuals::restrained(&model, individuals, &sample, actions);
-    Ok(model.with_variation(ending, individuals, actions)?)
+    let (individuals, changes) = rayon::join(
+        || individuals::restrained(&model, individuals, &sample, actions),
+        || lately::changes(observations, &sample, &model),
+    );
+    Ok(model.with_variation(ending, individuals, actions)?.with_changes(changes)?)
 }
 
 /// The baseline that types and decision points are judged against: one type with the plain

@@ -7,6 +7,7 @@ mod error;
 mod graphs;
 mod individuals;
 mod inputs;
+mod lately;
 mod members;
 mod open;
 mod scores;

@@ -95,7 +95,8 @@ pub enum Error {
 pub(crate) fn action_named(actions: &Actions, name: &str) -> Result<ActionId, Error> {
     let lowered = name.trim().to_lowercase();
     let mut alike = actions.names().filter(|own| own.to_lowercase() == lowered);
-    let loosely = || alike.next().filter(|_| alike.next().is_none()).and_then(|own| actions.id(own));
+    let loosely =
+        || alike.next().filter(|_| alike.next().is_none()).and_then(|own| actions.id(own));
     actions.id(name.trim()).or_else(loosely).ok_or_else(|| {
         let mut known: Vec<String> = actions.names().map(str::to_owned).collect();
         known.sort_by_cached_key(|own| !own.to_lowercase().contains(&lowered));

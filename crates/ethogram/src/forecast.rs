@@ -86,7 +86,9 @@ impl Forecasts<'_> {
     /// The names of the columns that follow `case`, `step`, `type`, `probability` and `next`.
     #[doc(hidden)]
     pub fn figure_names(&self) -> Vec<String> {
-        let times = ["remaining", "remaining_low", "remaining_high"].into_iter().filter(|_| self.forecaster.has_times());
+        let times = ["remaining", "remaining_low", "remaining_high"]
+            .into_iter()
+            .filter(|_| self.forecaster.has_times());
         let reaches = self.settings.outcomes.iter().map(|name| format!("reaches {name}"));
         let fixed = ["next_probability"].into_iter().chain(times).map(str::to_owned);
         fixed.chain(reaches).chain(self.settings.each_step.then(|| "surprise".into())).collect()
@@ -99,24 +101,37 @@ impl Forecasts<'_> {
             let unit = 10f64.powf(5.0 - seconds.log10().floor().clamp(-4.0, 5.0));
             (seconds * unit).round() / unit
         };
-        let times = outlook.remaining.into_iter().flat_map(|own| [own.median, own.low, own.high]).map(rounded);
-        [outlook.next_probability].into_iter().chain(times).chain(outlook.reaches.iter().copied()).chain(outlook.surprise)
+        let times = outlook
+            .remaining
+            .into_iter()
+            .flat_map(|own| [own.median, own.low, own.high])
+            .map(rounded);
+        [outlook.next_probability]
+            .into_iter()
+            .chain(times)
+            .chain(outlook.reaches.iter().copied())
+            .chain(outlook.surprise)
     }
 
     /// Writes all forecasts as a table. An empty `next` is the end.
     pub fn write_csv(&self, out: impl Write) -> io::Result<()> {
         let header = ["case", "step", "type", "probability", "next"].map(str::to_owned);
-        write_cases(self.observations, header.into_iter().chain(self.figure_names()), out, |case, csv| {
-            for outlook in self.of_case(case).map_err(io::Error::other)? {
-                csv.text(self.observations.case(case).id)?;
-                csv.value(outlook.step)?;
-                csv.text(&self.population[outlook.type_id].name)?;
-                csv.real(outlook.probability)?;
-                csv.text(self.population.actions().node_name(outlook.next).unwrap_or(""))?;
-                Self::figures(&outlook).try_for_each(|figure| csv.real(figure))?;
-                csv.end_row()?;
-            }
-            Ok(())
-        })
+        write_cases(
+            self.observations,
+            header.into_iter().chain(self.figure_names()),
+            out,
+            |case, csv| {
+                for outlook in self.of_case(case).map_err(io::Error::other)? {
+                    csv.text(self.observations.case(case).id)?;
+                    csv.value(outlook.step)?;
+                    csv.text(&self.population[outlook.type_id].name)?;
+                    csv.real(outlook.probability)?;
+                    csv.text(self.population.actions().node_name(outlook.next).unwrap_or(""))?;
+                    Self::figures(&outlook).try_for_each(|figure| csv.real(figure))?;
+                    csv.end_row()?;
+                }
+                Ok(())
+            },
+        )
     }
 }

@@ -134,7 +134,10 @@ impl<'a> Agent<'a> {
         let before = std::mem::replace(&mut self.state, state);
         self.steps += 1;
         if !plain {
-            let from = program.nodes[before.index()].source.action().filter(|_| !program.timers.is_empty());
+            let from = program.nodes[before.index()]
+                .source
+                .action()
+                .filter(|_| !program.timers.is_empty());
             let start = from.map_or(0, |from| self.draw_start(from, action, rng));
             self.take(action, start, rng);
         }

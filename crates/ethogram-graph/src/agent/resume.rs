@@ -10,7 +10,12 @@ impl Agent<'_> {
     /// Takes over a running case that is taken to be of this agent's type and to go on, and makes
     /// its next step, which comes after its silence. `None` if the model has no way on from there.
     #[doc(hidden)]
-    pub fn resume(&mut self, case: &RunningCase, kind: TypeId, rng: &mut impl Rng) -> Option<ActionId> {
+    pub fn resume(
+        &mut self,
+        case: &RunningCase,
+        kind: TypeId,
+        rng: &mut impl Rng,
+    ) -> Option<ActionId> {
         /// A silence that so many drawn waits fall short of says nothing more of the wait to come.
         const TRIES: usize = 256;
         self.take_over(case, kind, rng);
@@ -35,7 +40,9 @@ impl Agent<'_> {
         }
         let (mut start, (action, state)) = latest?;
         if let Some(now) = now.filter(|&now| start <= now) {
-            start = now.saturating_add(from.map_or(0, |from| (self.draw_start(from, action, rng) - free).max(0)));
+            start = now.saturating_add(
+                from.map_or(0, |from| (self.draw_start(from, action, rng) - free).max(0)),
+            );
         }
         (self.state, self.steps) = (state, self.steps + 1);
         self.take(action, start, rng);

@@ -7,8 +7,8 @@ use serde_json::value::RawValue;
 use super::{FORMAT_VERSION, version1};
 use crate::graph::check_weight;
 use crate::{
-    ActionId, Actions, BehaviorType, Calendar, Decision, Details, Edge, Ending, Error, Graph,
-    Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Timing, Waits,
+    ActionId, Actions, BehaviorType, Calendar, Change, Decision, Details, Edge, Ending, Error,
+    Graph, Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Timing, Waits,
 };
 
 #[derive(Deserialize)]
@@ -58,6 +58,8 @@ struct Type<'a> {
     calendars: Vec<&'a RawValue>,
     #[serde(borrow)]
     individuals: Option<&'a RawValue>,
+    #[serde(borrow, default)]
+    lately: Vec<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -233,6 +235,14 @@ impl<'a> Text<'a> {
         if let Some(raw) = kind.individuals {
             details.individuals = self.parse(raw.get())?;
             details.individuals.actions().try_for_each(|name| node(raw, name).map(drop))?;
+        }
+        for raw in &kind.lately {
+            let change: Change = self.parse(raw.get())?;
+            change.actions().try_for_each(|name| node(raw, name).map(drop))?;
+            if !change.is_valid() {
+                return Err(fault(raw, &ModelFault::Change));
+            }
+            details.lately.push(change);
         }
         Ok((Graph::new(edges)?, details))
     }

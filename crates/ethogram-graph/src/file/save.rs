@@ -6,7 +6,7 @@ use serde_json::value::RawValue;
 use super::FORMAT_VERSION;
 use super::layout::Layout;
 use crate::{
-    Actions, Arrivals, BehaviorType, Calendar, Decision, Edge, Ending, Individuals, Input,
+    Actions, Arrivals, BehaviorType, Calendar, Change, Decision, Edge, Ending, Individuals, Input,
     PlacedBy, Population, Provenance, Timing, Waits,
 };
 
@@ -49,6 +49,8 @@ struct Type<'a> {
     calendars: &'a [Calendar],
     #[serde(skip_serializing_if = "Option::is_none")]
     individuals: Option<&'a Individuals>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    lately: &'a [Change],
 }
 
 #[derive(Serialize)]
@@ -111,5 +113,6 @@ fn named<'a>(kind: &'a BehaviorType, actions: &'a Actions) -> Type<'a> {
         timing: &details.timing,
         calendars: &details.calendars,
         individuals: Some(&details.individuals).filter(|own| **own != Individuals::default()),
+        lately: &details.lately,
     }
 }

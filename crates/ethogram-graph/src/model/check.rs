@@ -1,6 +1,6 @@
 //! What makes a model one that no agent could follow.
 
-use super::{Calendar, Condition, Details, Input, Waits};
+use super::{Calendar, Change, Condition, Details, Input, Waits};
 use crate::graph::check_weight;
 use crate::{Actions, Error, Graph, Source, Target};
 
@@ -33,6 +33,9 @@ pub enum ModelFault {
     /// A figure in `individuals` is out of range.
     #[error("in \"individuals\", a pace must be from 0 to 1, and a habit from -1000 to 1000")]
     Individuals,
+    /// A factor in `lately` is out of range.
+    #[error("in \"lately\", a factor must be from 0.001 to 1000")]
+    Change,
     /// A calendar is never open, or is out of range.
     #[error(
         "a calendar needs weights from 0 to 1e100, not all 0, hours from 0 to 23 in \"on_the_hour\", and in \"same_hours\" a share up to 1 within up to 12 hours"
@@ -143,6 +146,8 @@ pub(super) fn details(details: &Details) -> Result<(), ModelFault> {
         return Err(ModelFault::Calendar);
     } else if !details.individuals.is_valid() {
         return Err(ModelFault::Individuals);
+    } else if !details.lately.iter().all(Change::is_valid) {
+        return Err(ModelFault::Change);
     }
     for (index, Input { name, values, changes_at, shifts, .. }) in details.inputs.iter().enumerate()
     {

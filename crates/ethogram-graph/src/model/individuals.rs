@@ -132,12 +132,14 @@ impl Habits {
 impl Program {
     /// Adds a choice that a real case made at a row to its habits.
     pub(crate) fn note_choice(&self, row: &Row, own: &mut [Habit], chosen: ActionId) {
-        let Some(taken) = row.slot_range().find(|&slot| self.slots[slot].outcomes[0].0 == chosen) else {
+        let Some(taken) = row.slot_range().find(|&slot| self.slots[slot].outcomes[0].0 == chosen)
+        else {
             return;
         };
         for slot in row.slot_range() {
             for habit in self.habits.of_slot[slot] {
-                own[habit as usize].expected += (self.slots[slot].chance / (1.0 - row.end_chance)) as f32;
+                own[habit as usize].expected +=
+                    (self.slots[slot].chance / (1.0 - row.end_chance)) as f32;
                 own[habit as usize].done += f32::from(slot == taken);
             }
         }

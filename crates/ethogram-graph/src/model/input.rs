@@ -158,7 +158,8 @@ impl<'a> Context<'a> {
     /// The value that an input has after some events of a case, as the log spells it.
     pub(crate) fn value(&self, input: usize, events: Range<usize>) -> Option<&'a str> {
         let bound = self.inputs.get(input)?.as_ref()?;
-        let is_recorded = |&event: &usize| !(bound.constant && bound.levels[bound.codes[event] as usize].1);
+        let is_recorded =
+            |&event: &usize| !(bound.constant && bound.levels[bound.codes[event] as usize].1);
         Some(events.rev().find(is_recorded).map_or("", |event| bound.column.value(event)))
     }
 

@@ -7,6 +7,7 @@ mod compile;
 mod decision;
 mod individuals;
 mod input;
+mod lately;
 mod program;
 mod situation;
 mod timers;
@@ -22,6 +23,7 @@ pub use check::{ModelFault, RuleFault};
 pub use decision::{Condition, Decision, Ending, Next, Rounds, Rule, RuleId};
 pub use individuals::{Habit, Individuals};
 pub use input::{Context, Input, Levels};
+pub use lately::Change;
 pub(crate) use program::{Cycle, Program, Row};
 pub use situation::Situation;
 pub use timers::Lapse;
@@ -63,6 +65,8 @@ pub struct Details {
     pub calendars: Vec<Calendar>,
     /// How one case differs from the next.
     pub individuals: Individuals,
+    /// The edges that had changed by the end of the fitted log. See [`Population::at_present`](crate::Population::at_present).
+    pub lately: Vec<Change>,
 }
 
 impl Details {
@@ -84,7 +88,8 @@ impl Details {
             .iter()
             .flat_map(Decision::actions)
             .chain(self.timing.iter().flat_map(Timing::actions));
-        ruled.chain(changing).chain(scheduled).chain(self.individuals.actions())
+        let changed = self.lately.iter().flat_map(Change::actions);
+        ruled.chain(changing).chain(scheduled).chain(self.individuals.actions()).chain(changed)
     }
 }
 
@@ -109,11 +114,19 @@ impl Model {
         individuals: Individuals,
         actions: &Actions,
     ) -> Result<Self, Error> {
-        let (program, details) = (Arc::make_mut(&mut self.program), Arc::make_mut(&mut self.details));
+        let (program, details) =
+            (Arc::make_mut(&mut self.program), Arc::make_mut(&mut self.details));
         program.habits = individuals::Habits::new(program, &individuals, actions);
         program.ending.clone_from(&ending);
         details.ending = ending;
         details.individuals = individuals;
+        check::details(&self.details)?;
+        Ok(self)
+    }
+
+    /// The same model with other [changes](Details::lately).
+    pub fn with_changes(mut self, lately: Vec<Change>) -> Result<Self, Error> {
+        Arc::make_mut(&mut self.details).lately = lately;
         check::details(&self.details)?;
         Ok(self)
     }
@@ -207,7 +220,9 @@ impl Model {
 
     /// Whether the next action depends on nothing but the current one.
     pub fn is_plain_chain(&self) -> bool {
-        self.details.decisions.is_empty() && self.details.ending.is_empty() && self.program.habits.strengths.is_empty()
+        self.details.decisions.is_empty()
+            && self.details.ending.is_empty()
+            && self.program.habits.strengths.is_empty()
     }
 
     /// Whether its actions take time, or have waits between them.

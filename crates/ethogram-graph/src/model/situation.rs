@@ -31,7 +31,9 @@ impl Situation {
             (Probe::STEPS, has_rules || !details.ending.is_empty()),
             (Probe::ELAPSED, details.timing.iter().any(|timing| timing.from_arrival)),
         ];
-        uses.extend(implied.into_iter().filter_map(|(probe, used)| used.then_some((probe, usize::MAX))));
+        uses.extend(
+            implied.into_iter().filter_map(|(probe, used)| used.then_some((probe, usize::MAX))),
+        );
         let mut probes: Vec<Probe> = uses.keys().copied().collect();
         probes.sort_by_key(|probe| std::cmp::Reverse(uses[probe]));
         probes.truncate(Self::MOST_QUESTIONS);

@@ -40,7 +40,8 @@ impl Score {
 impl<'a> CaseScorer<'a> {
     pub(super) fn new(scorer: &'a Scorer, observations: &'a Observations) -> Self {
         let population = &scorer.population;
-        let contexts: Vec<_> = population.types().iter().map(|kind| kind.model.context(observations)).collect();
+        let contexts: Vec<_> =
+            population.types().iter().map(|kind| kind.model.context(observations)).collect();
         let timed = population.has_waits() && observations.times().is_some();
         Self {
             scorer,
@@ -109,7 +110,12 @@ impl<'a> CaseScorer<'a> {
     /// A case before its first event, to be [given](RunningCase::record) its [actions](Self::actions)
     /// one by one. Panics past the last case.
     pub fn follow(&self, case: usize) -> RunningCase<'_> {
-        RunningCase::new(self.scorer, &self.timed_contexts, self.timing, self.observations.case(case).events)
+        RunningCase::new(
+            self.scorer,
+            &self.timed_contexts,
+            self.timing,
+            self.observations.case(case).events,
+        )
     }
 
     /// A case's actions by the population's ids, with `None` for an unknown one.

@@ -14,7 +14,9 @@ use smoothed::{Place, Smoothed};
 use timing::{CasePace, Timing};
 
 use crate::model::Program;
-use crate::{ActionId, Context, History, Observations, PlacedBy, Population, State, Status, Target, TypeId};
+use crate::{
+    ActionId, Context, History, Observations, PlacedBy, Population, State, Status, Target, TypeId,
+};
 
 /// Scores cases under a population's models: the same models that its agents follow.
 ///
@@ -127,7 +129,8 @@ impl Scorer {
     /// Multiplies each type's chance by how well it explains a case's pace.
     fn weigh_pace(&self, pace: CasePace, posterior: &mut [f64]) {
         let placed_by = self.population.provenance().placed_by;
-        if pace.mean().is_some() && posterior.len() > 1 && placed_by != PlacedBy::ModelsWithoutPace {
+        if pace.mean().is_some() && posterior.len() > 1 && placed_by != PlacedBy::ModelsWithoutPace
+        {
             for (kind, chance) in posterior.iter_mut().enumerate() {
                 *chance = chance.log2() + self.timing().pace_log2(kind, pace);
             }
@@ -195,7 +198,13 @@ impl Walk {
 
     /// Starts the history of the case whose rows in the context are `events`.
     #[inline]
-    fn begin(&mut self, program: &Program, context: &Context, events: Range<usize>, history: &mut History) {
+    fn begin(
+        &mut self,
+        program: &Program,
+        context: &Context,
+        events: Range<usize>,
+        history: &mut History,
+    ) {
         context.begin(history, events);
         for (input, &level) in program.inputs.iter().zip(&*history.inputs_mut()) {
             self.prior *= input.shift(level);

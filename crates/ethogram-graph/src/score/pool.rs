@@ -60,7 +60,8 @@ impl Pool {
                 *share /= total;
             }
         }
-        let most_continued = (1..=action_count).max_by(|&a, &b| continuation[a].total_cmp(&continuation[b]));
+        let most_continued =
+            (1..=action_count).max_by(|&a, &b| continuation[a].total_cmp(&continuation[b]));
         let most_continued = Target::from_index(most_continued.unwrap_or(0));
         Self { graph, index, rows, frequency, continuation, most_continued }
     }

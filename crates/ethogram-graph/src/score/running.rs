@@ -61,7 +61,8 @@ impl<'a> RunningCase<'a> {
     ) -> Self {
         let trail = |(kind, context)| {
             let super::Smoothed { program, .. } = &scorer.types[kind];
-            let (mut walk, mut history) = (Walk::start(scorer.shares[kind]), program.questionnaire.history());
+            let (mut walk, mut history) =
+                (Walk::start(scorer.shares[kind]), program.questionnaire.history());
             walk.begin(program, context, events.clone(), &mut history);
             let habits = vec![Habit::default(); program.habits.strengths.len()];
             Trail { walk, history, habits, state: State::START }
@@ -86,7 +87,9 @@ impl<'a> RunningCase<'a> {
             let program = &*scorer.types[kind].program;
             let Trail { walk, history, habits, state } = trail;
             walk.log2 += scorer.next(kind, walk, outcome).log2();
-            if let Some((row, action)) = walk.place.row.zip(action).filter(|own| program.habits.have_a_say(own.0)) {
+            if let Some((row, action)) =
+                walk.place.row.zip(action).filter(|own| program.habits.have_a_say(own.0))
+            {
                 program.note_choice(&program.rows[row], habits, action);
             }
             walk.place.source = outcome;
@@ -144,13 +147,16 @@ impl<'a> RunningCase<'a> {
         let Trail { walk, habits, history, .. } = &self.trails[kind];
         let program = &*self.scorer.types[kind].program;
         let slots = walk.place.row.map_or(0..0, |row| program.rows[row].slot_range());
-        let mut factors: Vec<_> = slots.clone().map(|slot| (program.slots[slot].outcomes[0].0, 1.0)).collect();
+        let mut factors: Vec<_> =
+            slots.clone().map(|slot| (program.slots[slot].outcomes[0].0, 1.0)).collect();
         let smoothed = |action: ActionId| self.scorer.next(kind, walk, action.index() + 1);
         let weighed = |factors: &[(ActionId, f64)]| -> f64 {
             factors.iter().map(|&(action, factor)| factor * smoothed(action)).sum()
         };
         let in_row = weighed(&factors);
-        if walk.place.row.is_some_and(|row| program.habits.have_a_say(row)) && history.steps() < program.rules_until && std::env::var_os("NOH").is_none() {
+        if walk.place.row.is_some_and(|row| program.habits.have_a_say(row))
+            && history.steps() < program.rules_until
+        {
             for (slot, (_, factor)) in slots.zip(&mut factors) {
                 *factor = program.habit_factor(slot, habits);
             }
@@ -158,13 +164,17 @@ impl<'a> RunningCase<'a> {
             factors.iter_mut().for_each(|(_, factor)| *factor *= scale);
         }
         let mut otherwise = 1.0;
-        if let (Some(timing), Some(silence), Some(row)) = (self.timing, self.silence(), walk.place.row) {
+        if let (Some(timing), Some(silence), Some(row)) =
+            (self.timing, self.silence(), walk.place.row)
+        {
             // Past all known waits, the silence favors no action.
             otherwise = timing.outlasting_anywhere(silence).max(1e-12);
             let mut known = timing.outlasting_by_action(kind, program, row, silence).peekable();
             for (action, factor) in &mut factors {
                 let own = known.next_if(|own| own.0 == *action);
-                *factor *= own.map_or(otherwise, |(_, steps, share)| (steps * share + otherwise) / (steps + 1.0));
+                *factor *= own.map_or(otherwise, |(_, steps, share)| {
+                    (steps * share + otherwise) / (steps + 1.0)
+                });
             }
         }
         let elsewhere = (1.0 - self.scorer.next(kind, walk, 0) - in_row).max(f64::EPSILON);
@@ -191,7 +201,9 @@ impl<'a> RunningCase<'a> {
     /// The latest of its actions that a type takes.
     #[doc(hidden)]
     pub fn node(&self, kind: TypeId) -> Option<ActionId> {
-        self.scorer.types[kind.index()].program.nodes[self.trail(kind).state.index()].source.action()
+        self.scorer.types[kind.index()].program.nodes[self.trail(kind).state.index()]
+            .source
+            .action()
     }
 
     /// The mean [rank](Scorer::wait_rank) of its waits so far.
@@ -233,7 +245,8 @@ impl Prospects<'_> {
     /// The chance of what a status says of the time after the latest event.
     pub fn chance_of_status(&self, status: Status) -> f64 {
         let chance = |(kind, share): (usize, &f64)| {
-            let (ended, waiting) = self.case.scorer.fates(kind, &self.case.trails[kind].walk, Some(status));
+            let (ended, waiting) =
+                self.case.scorer.fates(kind, &self.case.trails[kind].walk, Some(status));
             share * (ended + waiting)
         };
         self.posterior.iter().enumerate().map(chance).sum()
@@ -253,7 +266,9 @@ impl Prospects<'_> {
             let chance = self.joint_in(kind.index(), sequel, Some(action.into()));
             (sum, covered) = (sum + chance * value(action), covered + chance);
         }
-        sum / f64::max(covered, f64::MIN_POSITIVE) * self.posterior[kind.index()] * (1.0 - sequel.end)
+        sum / f64::max(covered, f64::MIN_POSITIVE)
+            * self.posterior[kind.index()]
+            * (1.0 - sequel.end)
     }
 
     fn sequel(&self, kind: TypeId) -> Option<&Sequel> {
@@ -263,7 +278,9 @@ impl Prospects<'_> {
 
     /// For each type that is not out of the question, the chance that the case is of that type and goes on.
     pub fn going_on(&self) -> impl Iterator<Item = (TypeId, f64)> {
-        self.sequels.iter().map(|(kind, sequel)| (TypeId::new(*kind), self.posterior[*kind] * (1.0 - sequel.end)))
+        self.sequels
+            .iter()
+            .map(|(kind, sequel)| (TypeId::new(*kind), self.posterior[*kind] * (1.0 - sequel.end)))
     }
 
     fn joint_in(&self, kind: usize, sequel: &Sequel, next: Option<Target>) -> f64 {
@@ -274,7 +291,9 @@ impl Prospects<'_> {
         };
         let place = sequel.factors.binary_search_by_key(&action, |&(own, _)| Some(own));
         let factor = place.map_or(sequel.otherwise, |place| sequel.factors[place].1);
-        self.posterior[kind] * factor * scorer.next(kind, &trails[kind].walk, scorer.outcome(action))
+        self.posterior[kind]
+            * factor
+            * scorer.next(kind, &trails[kind].walk, scorer.outcome(action))
     }
 
     /// The likeliest of what any type does next, with its chance.
@@ -283,7 +302,9 @@ impl Prospects<'_> {
         for (kind, sequel) in &self.sequels {
             candidates.extend(sequel.factors.iter().map(|&(action, _)| Target::Action(action)));
             if sequel.factors.is_empty() {
-                candidates.extend(self.case.scorer.pool.likely_after(self.case.trails[*kind].walk.place.source));
+                candidates.extend(
+                    self.case.scorer.pool.likely_after(self.case.trails[*kind].walk.place.source),
+                );
             }
         }
         candidates.sort_unstable();

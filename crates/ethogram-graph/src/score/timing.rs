@@ -82,7 +82,12 @@ impl Timing {
         let survivals = |model: &Model| {
             model.details().waits.iter().map(|(&edge, waits)| (edge, Survival::of(waits))).collect()
         };
-        Self { by_edge, all: Survival::of(&all), paces, survivals: models().map(survivals).collect() }
+        Self {
+            by_edge,
+            all: Survival::of(&all),
+            paces,
+            survivals: models().map(survivals).collect(),
+        }
     }
 
     pub(super) fn rank(&self, from: ActionId, to: ActionId, seconds: f64) -> Option<f64> {
@@ -90,7 +95,12 @@ impl Timing {
     }
 
     #[inline]
-    pub(super) fn add_wait(&self, pace: &mut CasePace, edge: Option<(ActionId, ActionId)>, seconds: f64) {
+    pub(super) fn add_wait(
+        &self,
+        pace: &mut CasePace,
+        edge: Option<(ActionId, ActionId)>,
+        seconds: f64,
+    ) {
         if let Some(rank) = edge.and_then(|(from, to)| self.rank(from, to, seconds)) {
             *pace = CasePace { sum: pace.sum + rank, waits: pace.waits + 1.0 };
         }
@@ -123,7 +133,13 @@ impl Timing {
 
     /// The chance that the wait for the next action is longer than a silence. The waits of all
     /// edges count as one more, so that a rare edge's few waits are not taken for its limit.
-    pub(super) fn outlasting(&self, kind: usize, program: &Program, row: Option<usize>, silence: f64) -> f64 {
+    pub(super) fn outlasting(
+        &self,
+        kind: usize,
+        program: &Program,
+        row: Option<usize>,
+        silence: f64,
+    ) -> f64 {
         let anywhere = self.outlasting_anywhere(silence);
         let Some(row) = row else { return anywhere };
         // Where the model always ends, there is nothing to wait for.
@@ -156,7 +172,11 @@ impl Timing {
         let from = program.nodes[row.state.index()].source.action();
         program.successors(row).filter_map(move |(to, chance)| {
             let edge = from.zip(to.action())?;
-            Some((edge.1, chance * evidence(row), self.survivals[kind].get(&edge)?.outlasting(silence)))
+            Some((
+                edge.1,
+                chance * evidence(row),
+                self.survivals[kind].get(&edge)?.outlasting(silence),
+            ))
         })
     }
 }

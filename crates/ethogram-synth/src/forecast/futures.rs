@@ -5,7 +5,9 @@
 
 use std::ops::Range;
 
-use ethogram_graph::{ActionId, Agent, RunningCase, Scorer, Situation, TooManySteps, TypeId, seeded};
+use ethogram_graph::{
+    ActionId, Agent, RunningCase, Scorer, Situation, TooManySteps, TypeId, seeded,
+};
 use foldhash::HashMap;
 
 use super::tree::{FEWEST_VISITS, UNKNOWN};
@@ -72,8 +74,10 @@ impl Futures {
         let mut values = Vec::new();
         loop {
             futures.add_case(&mut agent, scorer, &mut rng, &mut values)?;
-            let [cases, visits] = [futures.cases.len(), futures.visits.len()].map(|own| own as f64 / share);
-            let is_enough = (cases + visits >= EVENTS && cases >= CASES) || visits >= MOST_EVENTS as f64;
+            let [cases, visits] =
+                [futures.cases.len(), futures.visits.len()].map(|own| own as f64 / share);
+            let is_enough =
+                (cases + visits >= EVENTS && cases >= CASES) || visits >= MOST_EVENTS as f64;
             if is_enough || futures.visits.len() >= TRIAL {
                 futures.put_in_buckets(&values);
                 values.clear();
@@ -99,7 +103,9 @@ impl Futures {
             if let Some(at) = last.replace(next) {
                 self.visits.push(Visit { at, next, wait: agent.wait() as f32, remaining: 0.0 });
                 times.push(over);
-                if let Some(rank) = self.has_pace.then(|| scorer.wait_rank(at, next, agent.wait())).flatten() {
+                if let Some(rank) =
+                    self.has_pace.then(|| scorer.wait_rank(at, next, agent.wait())).flatten()
+                {
                     (ranks, ranked) = (ranks + rank, ranked + 1.0);
                 }
             }
@@ -119,7 +125,13 @@ impl Futures {
         const BUCKETS: usize = 128;
         let width = self.width();
         for answer in self.cuts.len()..width {
-            let mut seen: Vec<f32> = values.iter().skip(answer).step_by(width).copied().filter(|own| !own.is_nan()).collect();
+            let mut seen: Vec<f32> = values
+                .iter()
+                .skip(answer)
+                .step_by(width)
+                .copied()
+                .filter(|own| !own.is_nan())
+                .collect();
             seen.sort_unstable_by(f32::total_cmp);
             let is_varied = seen.chunk_by(|a, b| a == b).count() > BUCKETS;
             let step = if is_varied { seen.len().div_ceil(BUCKETS) } else { 1 };
@@ -135,12 +147,17 @@ impl Futures {
         for case in &self.cases {
             for visit in case.clone() {
                 let (visits, cases) = all.entry(self.visits[visit].at).or_default();
-                *cases += usize::from(visits.last().is_none_or(|&last| (last as usize) < case.start));
+                *cases +=
+                    usize::from(visits.last().is_none_or(|&last| (last as usize) < case.start));
                 visits.push(visit as u32);
             }
         }
-        for (action, (mut visits, cases)) in all.into_iter().filter(|(_, own)| own.0.len() >= FEWEST_VISITS) {
-            visits.sort_by_cached_key(|&visit| std::cmp::Reverse(self.visits[visit as usize].wait.to_bits()));
+        for (action, (mut visits, cases)) in
+            all.into_iter().filter(|(_, own)| own.0.len() >= FEWEST_VISITS)
+        {
+            visits.sort_by_cached_key(|&visit| {
+                std::cmp::Reverse(self.visits[visit as usize].wait.to_bits())
+            });
             self.positions.insert(action, self.nodes.len());
             self.nodes.push(Node { alike: visits.len() as f64 / cases as f64, visits });
         }
@@ -167,7 +184,9 @@ impl Futures {
 
     /// Whether a visit's wait is longer than a silence.
     pub(super) fn outlasts(&self, silence: Option<f64>) -> impl Fn(u32) -> bool {
-        move |visit| silence.is_none_or(|silence| f64::from(self.visits[visit as usize].wait) > silence)
+        move |visit| {
+            silence.is_none_or(|silence| f64::from(self.visits[visit as usize].wait) > silence)
+        }
     }
 }
 

@@ -10,7 +10,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ethogram_graph::{
-    ActionId, CaseScorer, Model, Observations, Population, Prospects, RunningCase, Scorer, Status, Target, TooManySteps, TypeId,
+    ActionId, CaseScorer, Model, Observations, Population, Prospects, RunningCase, Scorer, Status,
+    Target, TooManySteps, TypeId,
 };
 use foldhash::HashMap;
 
@@ -82,10 +83,10 @@ pub struct Outlook {
 }
 
 impl Forecaster {
-    /// Takes little time, and keeps its own copy of the population.
+    /// Takes little time. It keeps its own copy of the population [at present](Population::at_present).
     pub fn new(population: &Population) -> Self {
         let futures = population.types().iter().map(|_| OnceLock::new()).collect();
-        Self { scorer: Scorer::new(population), futures, outcomes: Mutex::default() }
+        Self { scorer: Scorer::new(&population.at_present()), futures, outcomes: Mutex::default() }
     }
 
     /// The population that it forecasts from.
@@ -94,17 +95,28 @@ impl Forecaster {
     }
 
     /// Prepares to forecast the cases of a log, with the chances of the actions named in `outcomes`.
-    pub fn on<'a>(&'a self, observations: &'a Observations, outcomes: &[impl AsRef<str>]) -> Result<LogForecaster<'a>, Error> {
-        let outcomes = outcomes.iter().map(|name| self.outcome(name.as_ref())).collect::<Result<_, _>>()?;
+    pub fn on<'a>(
+        &'a self,
+        observations: &'a Observations,
+        outcomes: &[impl AsRef<str>],
+    ) -> Result<LogForecaster<'a>, Error> {
+        let outcomes =
+            outcomes.iter().map(|name| self.outcome(name.as_ref())).collect::<Result<_, _>>()?;
         let has_times = self.population().types().iter().any(|kind| kind.model.has_times());
-        Ok(LogForecaster { forecaster: self, cases: self.scorer.on(observations), outcomes, has_times })
+        Ok(LogForecaster {
+            forecaster: self,
+            cases: self.scorer.on(observations),
+            outcomes,
+            has_times,
+        })
     }
 
     fn outcome(&self, name: &str) -> Result<Arc<Outcome>, Error> {
         let action = crate::error::action_named(self.population().actions(), name)?;
         let new = || {
             let types = || self.futures.iter();
-            let (exact, trees) = types().map(|_| Default::default()).unzip::<_, _, Vec<_>, Vec<_>>();
+            let (exact, trees) =
+                types().map(|_| Default::default()).unzip::<_, _, Vec<_>, Vec<_>>();
             Arc::new(Outcome { action, exact, trees })
         };
         let mut outcomes = self.outcomes.lock().unwrap_or_else(PoisonError::into_inner);
@@ -144,7 +156,11 @@ impl LogForecaster<'_> {
 
     /// The forecast for a case at the time of the log's export. Panics past the last case.
     pub fn at_export(&self, case: usize) -> Result<Outlook, Error> {
-        let done: Vec<bool> = self.outcomes.iter().map(|own| self.cases.actions(case).any(|action| action == Some(own.action))).collect();
+        let done: Vec<bool> = self
+            .outcomes
+            .iter()
+            .map(|own| self.cases.actions(case).any(|action| action == Some(own.action)))
+            .collect();
         let running = self.cases.at_export(case);
         self.outlook(&running, &running.prospects(), &done)
     }
@@ -164,20 +180,31 @@ impl LogForecaster<'_> {
         std::iter::from_fn(move || {
             let action = actions.next()?;
             running.record(action);
-            done.iter_mut().zip(&self.outcomes).for_each(|(done, own)| *done |= action == Some(own.action));
+            done.iter_mut()
+                .zip(&self.outcomes)
+                .for_each(|(done, own)| *done |= action == Some(own.action));
             let prospects = running.prospects();
             let chance = match actions.peek() {
                 Some(next) => prospects.chance(next.map(Target::Action)),
-                None => prospects.chance_of_status(self.cases.known_status(case).unwrap_or(Status::Finished)),
+                None => prospects
+                    .chance_of_status(self.cases.known_status(case).unwrap_or(Status::Finished)),
             };
             let surprise = Some(0.0 - chance.clamp(f64::MIN_POSITIVE, 1.0).log2());
-            Some(self.outlook(&running, &prospects, &done).map(|outlook| Outlook { surprise, ..outlook }))
+            Some(
+                self.outlook(&running, &prospects, &done)
+                    .map(|outlook| Outlook { surprise, ..outlook }),
+            )
         })
     }
 
     /// The next step is exact, and what lies beyond it is looked up. `done` says of each outcome
     /// whether the case has had it.
-    fn outlook(&self, case: &RunningCase, prospects: &Prospects, done: &[bool]) -> Result<Outlook, Error> {
+    fn outlook(
+        &self,
+        case: &RunningCase,
+        prospects: &Prospects,
+        done: &[bool],
+    ) -> Result<Outlook, Error> {
         /// A less likely way to go on would not move a figure.
         const NEGLIGIBLE: f64 = 1e-3;
         let next_chance = |own: &Arc<Outcome>| prospects.chance(Some(own.action.into()));
@@ -190,13 +217,23 @@ impl LogForecaster<'_> {
             }
             for (position, (outcome, reach)) in self.outcomes.iter().zip(&mut reaches).enumerate() {
                 *reach += match outcome.exact(kind, &self.forecaster.population()[kind].model) {
-                    Some(after) => prospects.expected(kind, |next| if next == outcome.action { 0.0 } else { after.get(&next).copied().unwrap_or(0.0) }),
-                    None => (chance - prospects.joint(kind, Some(outcome.action.into()))) * beyond.reach(position, done[position])?,
+                    Some(after) => prospects.expected(kind, |next| {
+                        if next == outcome.action {
+                            0.0
+                        } else {
+                            after.get(&next).copied().unwrap_or(0.0)
+                        }
+                    }),
+                    None => {
+                        (chance - prospects.joint(kind, Some(outcome.action.into())))
+                            * beyond.reach(position, done[position])?
+                    }
                 };
             }
         }
         reaches.iter_mut().for_each(|reach| *reach = reach.clamp(0.0, 1.0));
-        let (type_id, (next, next_probability)) = (prospects.likeliest_type(), prospects.likeliest_next());
+        let (type_id, (next, next_probability)) =
+            (prospects.likeliest_type(), prospects.likeliest_next());
         Ok(Outlook {
             step: case.len(),
             type_id,
@@ -213,7 +250,8 @@ impl LogForecaster<'_> {
 impl Outcome {
     /// The chance of the action after each other one, where the model is a plain chain.
     fn exact(&self, kind: TypeId, model: &Model) -> Option<&HashMap<ActionId, f64>> {
-        let solve = || model.is_plain_chain().then(|| reach::in_plain_chain(model.graph(), self.action))?;
+        let solve =
+            || model.is_plain_chain().then(|| reach::in_plain_chain(model.graph(), self.action))?;
         self.exact[kind.index()].get_or_init(solve).as_ref()
     }
 }
@@ -242,7 +280,12 @@ impl<'a> Beyond<'a> {
             Some((node, answers)) => Found::Visits { futures, trees, node, answers },
             None => {
                 let outcomes: Vec<_> = log.outcomes.iter().map(|own| own.action).collect();
-                Found::Rollouts(Rollouts::of(case, kind, &log.forecaster.population()[kind].model, &outcomes)?)
+                Found::Rollouts(Rollouts::of(
+                    case,
+                    kind,
+                    &log.forecaster.population()[kind].model,
+                    &outcomes,
+                )?)
             }
         }))
     }
@@ -250,16 +293,20 @@ impl<'a> Beyond<'a> {
     fn times(&mut self) -> Result<Cow<'a, Times>, Error> {
         let silence = self.case.silence();
         Ok(match self.found()? {
-            Found::Visits { futures, trees, node, answers } => Cow::Borrowed(trees.times(futures, *node, answers, silence)),
+            Found::Visits { futures, trees, node, answers } => {
+                Cow::Borrowed(trees.times(futures, *node, answers, silence))
+            }
             Found::Rollouts(rollouts) => Cow::Owned(rollouts.times.clone()),
         })
     }
 
     fn reach(&mut self, position: usize, done: bool) -> Result<f64, Error> {
-        let (outcome, kind, silence) = (&self.log.outcomes[position], self.kind, self.case.silence());
+        let (outcome, kind, silence) =
+            (&self.log.outcomes[position], self.kind, self.case.silence());
         Ok(match self.found()? {
             Found::Visits { futures, node, answers, .. } => {
-                let trees = outcome.trees[kind.index()].get_or_init(|| ReachTrees::new(futures, outcome.action));
+                let trees = outcome.trees[kind.index()]
+                    .get_or_init(|| ReachTrees::new(futures, outcome.action));
                 trees.chance(futures, *node, &[&answers[..], &[done.into()]].concat(), silence)
             }
             Found::Rollouts(rollouts) => rollouts.reached[position],

@@ -44,7 +44,13 @@ impl ReachTrees {
     }
 
     /// `answers` end with whether the case has done the action.
-    pub(super) fn chance(&self, futures: &Futures, node: usize, answers: &[u8], silence: Option<f64>) -> f64 {
+    pub(super) fn chance(
+        &self,
+        futures: &Futures,
+        node: usize,
+        answers: &[u8],
+        silence: Option<f64>,
+    ) -> f64 {
         let examples = (futures, self);
         let grow = || {
             let mut visits = futures.nodes[node].visits.clone();
@@ -52,7 +58,8 @@ impl ReachTrees {
             Tree::grow(visits, &examples, futures.nodes[node].alike)
         };
         *self.trees[node].get_or_init(grow).summary(answers, futures.outlasts(silence), |visits| {
-            visits.iter().map(|&visit| f64::from(examples.target(visit))).sum::<f64>() / visits.len().max(1) as f64
+            visits.iter().map(|&visit| f64::from(examples.target(visit))).sum::<f64>()
+                / visits.len().max(1) as f64
         })
     }
 }
@@ -61,7 +68,8 @@ impl ReachTrees {
 /// here by the iteration of Gauss and Seidel. `None` if that settles too slowly.
 pub(super) fn in_plain_chain(graph: &Graph, action: ActionId) -> Option<HashMap<ActionId, f64>> {
     const MOST_WORK: usize = 20_000_000;
-    let mut chances: HashMap<ActionId, f64> = graph.actions().map(|own| (own, f64::from(own == action))).collect();
+    let mut chances: HashMap<ActionId, f64> =
+        graph.actions().map(|own| (own, f64::from(own == action))).collect();
     for _ in 0..MOST_WORK / graph.edges().len() {
         let mut change = 0.0f64;
         for row in graph.rows() {

@@ -33,7 +33,8 @@ impl Times {
         const POINTS: usize = 100;
         seconds.sort_unstable_by(f32::total_cmp);
         let points = if seconds.is_empty() { 0 } else { POINTS };
-        let percentiles = (0..points).map(|point| seconds[(2 * point + 1) * seconds.len() / (2 * POINTS)]);
+        let percentiles =
+            (0..points).map(|point| seconds[(2 * point + 1) * seconds.len() / (2 * POINTS)]);
         Self { percentiles: percentiles.collect(), least_wait }
     }
 }
@@ -63,14 +64,24 @@ impl TimeTrees {
         Self(futures.nodes.iter().map(|_| OnceLock::new()).collect())
     }
 
-    pub(super) fn times(&self, futures: &Futures, node: usize, answers: &[u8], silence: Option<f64>) -> &Times {
+    pub(super) fn times(
+        &self,
+        futures: &Futures,
+        node: usize,
+        answers: &[u8],
+        silence: Option<f64>,
+    ) -> &Times {
         /// More visits would give the same percentiles.
         const ENOUGH: usize = 8192;
-        let grow = || Tree::grow(futures.nodes[node].visits.clone(), futures, futures.nodes[node].alike);
+        let grow =
+            || Tree::grow(futures.nodes[node].visits.clone(), futures, futures.nodes[node].alike);
         self.0[node].get_or_init(grow).summary(answers, futures.outlasts(silence), |visits| {
             let visit = |&visit: &u32| futures.visits[visit as usize];
             let sample = visits.iter().step_by(visits.len().div_ceil(ENOUGH)).map(visit);
-            Times::new(sample.map(|own| own.remaining).collect(), visits.last().map_or(0.0, |last| visit(last).wait))
+            Times::new(
+                sample.map(|own| own.remaining).collect(),
+                visits.last().map_or(0.0, |last| visit(last).wait),
+            )
         })
     }
 }
@@ -83,14 +94,22 @@ impl Remaining {
             let Times { percentiles, least_wait } = times.as_ref();
             // A case that is overdue has as long to go as those that waited the longest.
             let passed = silence.min(f64::from(*least_wait));
-            queues.extend((!percentiles.is_empty()).then(|| (chance / percentiles.len() as f64, passed, &percentiles[..])));
+            queues.extend(
+                (!percentiles.is_empty())
+                    .then(|| (chance / percentiles.len() as f64, passed, &percentiles[..])),
+            );
         }
-        let mut below = 1.0 - queues.iter().map(|(chance, _, all)| chance * all.len() as f64).sum::<f64>();
+        let mut below =
+            1.0 - queues.iter().map(|(chance, _, all)| chance * all.len() as f64).sum::<f64>();
         let mut reached = 0.0;
         let [low, median, high] = [0.1, 0.5, 0.9].map(|share| {
             while below < share {
-                let heads = queues.iter_mut().filter_map(|queue| Some((f64::from(*queue.2.first()?) - queue.1, queue)));
-                let Some((seconds, queue)) = heads.min_by(|a, b| a.0.total_cmp(&b.0)) else { break };
+                let heads = queues
+                    .iter_mut()
+                    .filter_map(|queue| Some((f64::from(*queue.2.first()?) - queue.1, queue)));
+                let Some((seconds, queue)) = heads.min_by(|a, b| a.0.total_cmp(&b.0)) else {
+                    break;
+                };
                 (below, reached, queue.2) = (below + queue.0, seconds.max(0.0), &queue.2[1..]);
             }
             reached

@@ -15,7 +15,12 @@ pub(super) struct Rollouts {
 }
 
 impl Rollouts {
-    pub(super) fn of(case: &RunningCase, kind: TypeId, model: &Model, outcomes: &[ActionId]) -> Result<Self, Error> {
+    pub(super) fn of(
+        case: &RunningCase,
+        kind: TypeId,
+        model: &Model,
+        outcomes: &[ActionId],
+    ) -> Result<Self, Error> {
         /// Only a single call asks about a case with no events, so it can have more runs.
         const EVENTS_FROM_THE_START: usize = 100_000;
         let enough = if case.is_empty() { EVENTS_FROM_THE_START } else { 0 };
@@ -31,16 +36,22 @@ impl Rollouts {
             reached.fill(false);
             while let Some(action) = agent.step(&mut rng)? {
                 over = over.max(agent.span().end);
-                reached.iter_mut().zip(outcomes).for_each(|(own, &outcome)| *own |= outcome == action);
+                reached
+                    .iter_mut()
+                    .zip(outcomes)
+                    .for_each(|(own, &outcome)| *own |= outcome == action);
                 events += 1;
             }
             events += 1;
             times.push(((over - began) as f64 / 1e9) as f32);
-            for ((count, &reached), _) in counts.iter_mut().zip(&reached).zip(outcomes).filter(|own| *own.1 != first) {
+            for ((count, &reached), _) in
+                counts.iter_mut().zip(&reached).zip(outcomes).filter(|own| *own.1 != first)
+            {
                 *count = (count.0 + f64::from(reached), count.1 + 1.0);
             }
         }
-        let reached = counts.into_iter().map(|(reached, runs)| reached / f64::max(runs, 1.0)).collect();
+        let reached =
+            counts.into_iter().map(|(reached, runs)| reached / f64::max(runs, 1.0)).collect();
         Ok(Self { times: Times::new(times, least_wait), reached })
     }
 }

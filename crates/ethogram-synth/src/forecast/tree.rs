@@ -58,8 +58,14 @@ impl<S> Tree<S> {
         let mut table = vec![[(0.0, 0.0); 256]; examples.width()];
         let mut next = 0;
         while next < groups.len() && groups.len() < MOST_GROUPS {
-            if let Some(question) = best_question(&groups[next].visits, examples, alike, &mut table) {
-                let holds = |&visit: &u32| examples.answers(visit).nth(question.answer).is_some_and(|own| question.holds(own));
+            if let Some(question) = best_question(&groups[next].visits, examples, alike, &mut table)
+            {
+                let holds = |&visit: &u32| {
+                    examples
+                        .answers(visit)
+                        .nth(question.answer)
+                        .is_some_and(|own| question.holds(own))
+                };
                 let (yes, no) = groups[next].visits.iter().partition(|visit| holds(visit));
                 groups[next].split = Some((question, [groups.len(), groups.len() + 1]));
                 groups.extend([group(no), group(yes)]);
@@ -87,10 +93,14 @@ impl<S> Tree<S> {
             group = part;
         }
         let all = group.visits.len() as f64;
-        let rung = |visits: usize| (all / visits.max(FEWEST_VISITS) as f64).log(STEP).round() as usize;
-        let summaries = group.summaries.get_or_init(|| (0..=rung(0)).map(|_| OnceLock::new()).collect());
+        let rung =
+            |visits: usize| (all / visits.max(FEWEST_VISITS) as f64).log(STEP).round() as usize;
+        let summaries =
+            group.summaries.get_or_init(|| (0..=rung(0)).map(|_| OnceLock::new()).collect());
         let rung = rung(counted(group));
-        summaries[rung].get_or_init(|| sum_up(&group.visits[..(all / STEP.powi(rung as i32)).round() as usize]))
+        summaries[rung].get_or_init(|| {
+            sum_up(&group.visits[..(all / STEP.powi(rung as i32)).round() as usize])
+        })
     }
 }
 
@@ -113,12 +123,14 @@ fn best_question(
     let stride = visits.len().div_ceil(ENOUGH);
     let looked_at = || visits.iter().step_by(stride);
     let count = looked_at().len() as f32;
-    let mean = (looked_at().map(|&visit| f64::from(examples.target(visit))).sum::<f64>() / f64::from(count)) as f32;
+    let mean = (looked_at().map(|&visit| f64::from(examples.target(visit))).sum::<f64>()
+        / f64::from(count)) as f32;
     let (mut squares, mut highest) = (0.0, vec![0; table.len()]);
     for &visit in looked_at() {
         let deviation = examples.target(visit) - mean;
         squares += f64::from(deviation).powi(2);
-        for ((bucket, cells), highest) in examples.answers(visit).zip(&mut *table).zip(&mut highest) {
+        for ((bucket, cells), highest) in examples.answers(visit).zip(&mut *table).zip(&mut highest)
+        {
             let cell = &mut cells[usize::from(bucket)];
             *cell = (cell.0 + 1.0, cell.1 + deviation);
             *highest = bucket.max(*highest);

@@ -29,8 +29,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let log = args.input.read(&options.with_context(|| args.model.name())?)?;
     let forecaster = Forecaster::new(&population);
     let settings = ForecastSettings { outcomes: args.outcomes, each_step: args.each_step };
-    let forecasts = with_progress(|progress| ethogram::forecast(&forecaster, &log.observations, &settings, progress))
-        .with_context(|| args.model.name())?;
+    let forecasts = with_progress(|progress| {
+        ethogram::forecast(&forecaster, &log.observations, &settings, progress)
+    })
+    .with_context(|| args.model.name())?;
     warn(&forecasts.warnings);
     destination.write(|out| forecasts.write_csv(out))
 }
