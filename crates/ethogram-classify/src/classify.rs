@@ -115,9 +115,23 @@ pub struct Origin {
     /// Each type's [stability](crate::stability), by its name, once that is measured.
     #[serde(default)]
     pub stability: BTreeMap<String, f64>,
+    /// What the types were made by, if they are groups that the user gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
 }
 
 impl Origin {
+    /// For types that were given, and not found.
+    pub fn of_groups(by: String, types: usize, settings: &Settings) -> Self {
+        Self {
+            settings: *settings,
+            types,
+            evidence: None,
+            stability: BTreeMap::new(),
+            by: Some(by),
+        }
+    }
+
     /// How a population's types were found, if it says, even if they were edited since.
     pub fn of(population: &Population) -> Option<Self> {
         serde_json::from_str(population.provenance().origin.as_ref()?.get()).ok()
@@ -178,8 +192,13 @@ pub fn classify(
         (by_centers && finished.len() < open.len()).then(|| observations.select(&finished));
     let searched = selected.as_ref().unwrap_or(observations);
 
-    let mut origin =
-        Origin { settings: *settings, types: 0, evidence: None, stability: BTreeMap::new() };
+    let mut origin = Origin {
+        settings: *settings,
+        types: 0,
+        evidence: None,
+        stability: BTreeMap::new(),
+        by: None,
+    };
     let mut bandwidth = None;
     let (clusters, classifier) = match method {
         Method::Mixture { types } | Method::UntimedMixture { types } => {

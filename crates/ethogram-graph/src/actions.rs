@@ -32,6 +32,22 @@ impl Actions {
         None
     }
 
+    /// The action that a user means by a name: also in another letter case, if only one fits.
+    pub fn find(&self, name: &str) -> Result<ActionId, Error> {
+        let lowered = name.trim().to_lowercase();
+        let mut alike = self.names().filter(|own| own.to_lowercase() == lowered);
+        let loosely =
+            || alike.next().filter(|_| alike.next().is_none()).and_then(|own| self.id(own));
+        self.id(name).or_else(loosely).ok_or_else(|| {
+            let mut known: Vec<&str> = self.names().collect();
+            known.sort_by_cached_key(|own| !own.to_lowercase().contains(&lowered));
+            Error::UnknownAction {
+                name: name.into(),
+                known: known.into_iter().take(20).map(str::to_owned).collect(),
+            }
+        })
+    }
+
     /// The name of an action. Panics if the id is from a larger set.
     pub fn name(&self, action: ActionId) -> &str {
         &self.0[action.index()]

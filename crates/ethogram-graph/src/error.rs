@@ -101,6 +101,14 @@ pub enum Error {
         /// The values that it can have; none if it takes any number.
         known: Vec<String>,
     },
+    /// No action has the name that was given.
+    #[error("there is no action {name:?}; there {}", match &known[..] { [one] => format!("is only {one:?}"), _ => format!("are {}", known.iter().map(|own| format!("{own:?}")).collect::<Vec<_>>().join(", ")) })]
+    UnknownAction {
+        /// The name given.
+        name: String,
+        /// Up to 20 that there are, those with the name in them first.
+        known: Vec<String>,
+    },
     /// An agent was given an answer that its model does not ask for.
     #[error("the model has no input, and no decision point with rounds, named {0:?}")]
     NoSuchAnswer(String),

@@ -131,7 +131,12 @@ impl Population {
 
     /// Whether its cases have times: by their arrivals, waits or durations.
     pub fn has_times(&self) -> bool {
-        self.arrivals.is_some() || self.types.iter().any(|kind| kind.model.has_times())
+        self.arrivals.is_some() || self.takes_time()
+    }
+
+    /// Whether any type has waits or durations.
+    pub fn takes_time(&self) -> bool {
+        self.types.iter().any(|kind| kind.model.has_times())
     }
 
     /// When its cases begin, if that is known.

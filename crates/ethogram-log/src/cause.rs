@@ -188,6 +188,26 @@ pub enum Cause {
         "the column {0:?} is only in the names of the folders; export the log without partitioning by it"
     )]
     InFolderNames(String),
+    /// The column that is to give each case its group has two values in one.
+    #[error(
+        "{column:?} changes within a case, so it cannot give the groups: case {case:?} has {} and {}; {}",
+        quoted(&values[0]), quoted(&values[1]),
+        if crate::time::is_date(values[0].as_bytes()) { "to group by when cases began, give began:month or began:DATE" } else { "choose a column with one value for each case, or make this one part of the case's id" }
+    )]
+    GroupChanges {
+        /// Its name.
+        column: String,
+        /// The first such case.
+        case: String,
+        /// Two of its values there.
+        values: Box<[String; 2]>,
+    },
+    /// Cases were to be grouped by when they began, in this way, and have no dates.
+    #[error("the log has no dates, which {0} needs")]
+    PeriodsWithoutDates(String),
+    /// This follows `began:`, and is neither a period nor a date.
+    #[error("began: takes day, week, month, quarter, year or a date such as 2024-03-01, not {}", quoted(.0))]
+    NotAPeriod(String),
     /// An event has no time.
     #[error("the time is missing")]
     MissingTime,

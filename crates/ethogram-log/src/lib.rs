@@ -7,6 +7,7 @@ mod chunks;
 mod delimited;
 mod error;
 mod events;
+mod grouping;
 mod json;
 mod nested;
 mod open;
@@ -33,6 +34,7 @@ pub use cause::{Cause, Role};
 pub use error::Error;
 pub use ethogram_graph as graph;
 pub use events::Survey;
+pub use grouping::Grouping;
 pub use open::Open;
 pub use options::{
     Files, Filter, Format, Lifecycle, Options, Order, SessionGap, Steps, parse_duration,

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Cause, Error, Open, Reading, Survey};
+use crate::{Cause, Error, Grouping, Open, Reading, Survey};
 
 /// How to read a log. An ordinary log needs only the defaults.
 ///
@@ -75,8 +75,12 @@ pub struct Options {
     pub context: Vec<String>,
     /// The same, for columns that the log may lack.
     pub context_if_present: Vec<String>,
-    /// Columns to keep for each case, to describe the types by.
+    /// Columns to keep for each case, to describe the types by. Each may be any [`Grouping`]. Dates
+    /// are put in periods.
     pub attributes: Vec<String>,
+    /// The [`Grouping`] that gives each case its [group](ethogram_graph::Observations::groups). A
+    /// column must have one value in each case.
+    pub by: Option<String>,
     /// Uses times to order the events and then drops them, which is faster.
     pub order_only: bool,
 }
@@ -344,9 +348,21 @@ impl Options {
         }
     }
 
-    /// The names of the extra columns: the inputs, and then the attributes.
+    /// The names of the extra columns: the inputs, and then the attributes and the groups.
     pub(crate) fn extras(&self) -> impl Iterator<Item = &String> {
-        self.context.iter().chain(&self.context_if_present).chain(&self.attributes)
+        self.context.iter().chain(&self.context_if_present).chain(self.case_columns())
+    }
+
+    pub(crate) fn case_columns(&self) -> impl Iterator<Item = &String> {
+        self.attributes.iter().chain(&self.by).filter(|name| Grouping::is_column(name))
+    }
+
+    /// Whether anything is asked for that needs each case's date.
+    pub fn needs_dates(&self) -> bool {
+        self.attributes
+            .iter()
+            .chain(&self.by)
+            .any(|name| matches!(Grouping::of(name), Grouping::Began(_)))
     }
 
     /// Whether the extra column at this position may be missing.

@@ -35,6 +35,7 @@ pub(crate) struct Arguments {
     forget_reading: bool,
     context: Option<Names>,
     describe: Option<Names>,
+    by: Option<String>,
     order_only: bool,
     whole: Option<Survey>,
     /// The table stands for sequences, so its columns are ours and not the user's.
@@ -84,6 +85,7 @@ impl Arguments {
             forget_reading: self.forget_reading,
             context: listed(self.context),
             attributes: listed(self.describe),
+            by: self.by,
             order_only: self.order_only,
             whole: self.whole,
             ..Options::default()

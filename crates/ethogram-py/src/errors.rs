@@ -3,7 +3,7 @@
 use std::io;
 
 use ethogram::log::Cause;
-use ethogram::{Error, classify};
+use ethogram::{Error, classify, graph};
 use pyo3::{PyErr, import_exception};
 
 import_exception!(ethogram._errors, EmptyLogError);
@@ -44,7 +44,7 @@ impl<E: Into<Error>> From<E> for Failure {
                 Cause::DamagedReading(_) => Self(ModelError::new_err(message)),
                 _ => Self(LogError::new_err(message)),
             },
-            Error::TooFewCases => Self(LogError::new_err(message)),
+            Error::TooFewCases | Error::Groups { .. } => Self(LogError::new_err(message)),
             Error::Exists(_) => Self::system(io::ErrorKind::AlreadyExists, message),
             Error::Read { cause, .. } | Error::Write { cause, .. } => {
                 Self::system(cause.kind(), message)
@@ -53,7 +53,15 @@ impl<E: Into<Error>> From<E> for Failure {
             | Error::Synth(ethogram::synth::Error::TooManySteps(_)) => {
                 Self(ModelError::new_err(message))
             }
-            Error::Classify(_) | Error::Synth(_) => Self::setting(message),
+            Error::Classify(_)
+            | Error::Synth(_)
+            | Error::MethodWithGroups
+            | Error::SameOutcome(_)
+            | Error::TimesOfCase { .. }
+            | Error::TimesOutOfOrder(_)
+            | Error::Graph(graph::Error::NotATime(_) | graph::Error::ExportTooEarly { .. }) => {
+                Self::setting(message)
+            }
             _ => Self(ModelError::new_err(message)),
         }
     }

@@ -5,6 +5,7 @@ use arrow_array::ffi_stream::RecordBatchStreamReader;
 use arrow_pyarrow::PyArrowType;
 use ethogram::classify::DistanceVectors;
 use ethogram::log::{Columns, Reader};
+use ethogram::output::write_file;
 use pyo3::prelude::*;
 
 use crate::arguments::{Arguments, of_sequences};
@@ -88,6 +89,25 @@ impl Log {
         let summary = &self.log.summary;
         let left_out = summary.left_out.iter().map(|left_out| format!("left out: {left_out}"));
         left_out.chain(summary.warnings.iter().map(advice::warning)).collect()
+    }
+
+    /// The comparison of its groups, what it leaves out, and its page, which is also written if there
+    /// is a path.
+    fn compare(
+        &self,
+        py: Python,
+        path: Option<PathBuf>,
+        force: bool,
+        threads: Option<usize>,
+    ) -> PyResult<(String, Option<String>, String)> {
+        work::run(py, threads, |progress| {
+            let comparison = ethogram::compare(&self.log.observations, progress)?;
+            let page = ethogram::comparison_page(&comparison, &self.log, "ethogram.compare()");
+            path.iter().try_for_each(|path| {
+                write_file(path, force, |out| out.write_all(page.as_bytes()))
+            })?;
+            Ok((json(&comparison), comparison.notice(), page))
+        })
     }
 
     /// What MAGIC CLASS vectors are measured from, for [`Self::vectors`], and its actions.

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use arrow_array::RecordBatch;
 use arrow_pyarrow::PyArrowType;
@@ -7,7 +8,7 @@ use ethogram::graph::BehaviorType;
 use ethogram::magic::Tally;
 use ethogram::output::{Staging, write_file};
 use ethogram::synth::Simulation;
-use ethogram::{Assignments, InWords, Method, Settings};
+use ethogram::{Assignments, ForecastSettings, Forecaster, InWords, LiveCase, Method, Settings};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -17,7 +18,32 @@ use crate::log::Log;
 use crate::{json, tables, work};
 
 #[pyclass(frozen, module = "ethogram._native")]
-pub(crate) struct Population(pub(crate) ethogram::Population);
+pub(crate) struct Population(pub(crate) ethogram::Population, OnceLock<Forecaster>);
+
+impl From<ethogram::Population> for Population {
+    fn from(population: ethogram::Population) -> Self {
+        Self(population, OnceLock::new())
+    }
+}
+
+impl Population {
+    /// It is kept, since its first forecast prepares all later ones.
+    fn forecaster(&self) -> &Forecaster {
+        self.1.get_or_init(|| Forecaster::new(&self.0))
+    }
+}
+
+/// The keyword arguments of `predict`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Live {
+    actions: Vec<String>,
+    times: Vec<String>,
+    as_of: Option<String>,
+    open: bool,
+    inputs: Vec<(String, String)>,
+    outcomes: Vec<String>,
+}
 
 /// A log with its cases' types.
 #[pyclass(frozen, module = "ethogram._native")]
@@ -44,7 +70,7 @@ pub(crate) fn fit(
             Settings { method: if pace { method } else { method.without_timing() }, seed };
         Ok(ethogram::fit(&log.get().log.observations, &settings, progress)?)
     })?;
-    let population = Py::new(py, Population(fit.population))?;
+    let population = Py::new(py, Population::from(fit.population))?;
     Ok((
         population.clone_ref(py),
         Assigned { population, log, assignments: fit.assignments, notes: worded(&fit.warnings) },
@@ -53,14 +79,14 @@ pub(crate) fn fit(
 
 #[pyfunction]
 pub(crate) fn load(py: Python, path: PathBuf) -> Result<Population, Failure> {
-    py.detach(|| Ok(Population(ethogram::load(path)?)))
+    py.detach(|| Ok(ethogram::load(path)?.into()))
 }
 
 #[pymethods]
 impl Population {
     #[new]
     fn from_json(py: Python, text: &str) -> Result<Self, Failure> {
-        py.detach(|| Ok(Self(ethogram::Population::from_json(text)?)))
+        py.detach(|| Ok(ethogram::Population::from_json(text)?.into()))
     }
 
     fn to_json(&self, py: Python) -> String {
@@ -111,23 +137,60 @@ impl Population {
         Ok(Assigned { population, log, notes: worded(&assignments.warnings), assignments })
     }
 
-    fn predict(&self, py: Python, actions: Vec<String>) -> (String, Vec<String>) {
-        let prediction = py.detach(|| ethogram::predict(&self.0, &actions));
-        (json(&prediction), worded(&prediction.warnings))
+    fn predict(&self, py: Python, case: Live) -> Result<(String, Vec<String>), Failure> {
+        let Live { actions, times, as_of, open, inputs, outcomes } = case;
+        py.detach(|| {
+            let case = LiveCase { actions, times, as_of, open, inputs, outcomes };
+            let prediction = ethogram::predict_case(self.forecaster(), &case)?;
+            Ok((json(&prediction), worded(&prediction.warnings)))
+        })
+    }
+
+    /// The names of the columns of numbers that follow `next` in a forecast.
+    fn forecast_figures(
+        &self,
+        outcomes: Vec<String>,
+        each_step: bool,
+    ) -> Result<Vec<String>, Failure> {
+        Ok(ForecastSettings { outcomes, each_step }.figure_names(&self.0)?)
+    }
+
+    fn forecast(
+        &self,
+        py: Python,
+        log: &Log,
+        outcomes: Vec<String>,
+        each_step: bool,
+        threads: Option<usize>,
+    ) -> PyResult<(PyArrowType<RecordBatch>, Vec<String>)> {
+        let (observations, settings) =
+            (&log.log.observations, ForecastSettings { outcomes, each_step });
+        work::run(py, threads, |progress| {
+            let forecasts =
+                ethogram::forecast(self.forecaster(), observations, &settings, progress)?;
+            let names = settings.figure_names(&self.0)?;
+            let table = tables::forecasts(&self.0, observations, &forecasts.all(progress)?, &names);
+            Ok((PyArrowType(table), worded(&forecasts.warnings)))
+        })
     }
 
     fn simulate(
         &self,
         py: Python,
-        count: usize,
+        cases: (usize, Option<Py<Log>>),
         mix: Option<Vec<(String, f64)>>,
         answers: Vec<(String, String)>,
         arrivals: (Option<String>, Option<String>, Option<f64>),
         seed: u64,
-    ) -> PyResult<PyArrowType<RecordBatch>> {
+    ) -> PyResult<(PyArrowType<RecordBatch>, Vec<String>)> {
+        let (count, running) = cases;
         let (start, until, rate) = arrivals;
         work::run(py, Some(1), |progress| {
-            let mut simulation = Simulation::new(&self.0);
+            let running = running.as_ref().map(|log| &log.get().log.observations);
+            let mut simulation = match running {
+                Some(log) => Simulation::new(self.forecaster().population()).continuing(log),
+                None => Simulation::new(&self.0),
+            };
             if let Some(mix) = &mix {
                 simulation = simulation.mix(mix.iter().map(|(name, weight)| (&**name, *weight)))?;
             }
@@ -137,7 +200,9 @@ impl Population {
             for (name, value) in &answers {
                 simulation = simulation.set(name, value)?;
             }
-            Ok(PyArrowType(tables::events(&simulation.run(count, seed, progress)?)))
+            let events = tables::events(&simulation.run(count, seed, progress)?, running.is_none());
+            let warnings = running.map_or(Vec::new(), |log| ethogram::mismatches(&self.0, log));
+            Ok((PyArrowType(events), worded(&warnings)))
         })
     }
 
@@ -192,7 +257,7 @@ impl Population {
         work::run(py, Some(1), |_| {
             let mut total = Tally::default();
             keys.iter().zip(counts).try_for_each(|(key, count)| total.add(key, count))?;
-            Ok(Self(ethogram::recount(&self.0, &total)?))
+            Ok(ethogram::recount(&self.0, &total)?.into())
         })
     }
 }

@@ -6,7 +6,7 @@ use arrow_array::{
     ArrayRef, Float64Array, Int64Array, LargeStringArray, RecordBatch, TimestampNanosecondArray,
 };
 use ethogram::magic::Tally;
-use ethogram::{Assignment, Assignments, Observations, Population};
+use ethogram::{Assignment, Assignments, Forecasts, Observations, Outlook, Population};
 
 fn texts<S: AsRef<str>>(values: impl Iterator<Item = S>) -> ArrayRef {
     Arc::new(values.map(Some).collect::<LargeStringArray>())
@@ -48,8 +48,42 @@ pub(crate) fn chances(
     table([("case", texts(observations.cases().map(|case| case.id)))].into_iter().chain(columns))
 }
 
-/// Simulated events, whose cases are numbered from 1.
-pub(crate) fn events(observations: &Observations) -> RecordBatch {
+/// `outlooks` are by case, and `figure_names` those of the last columns.
+pub(crate) fn forecasts(
+    population: &Population,
+    observations: &Observations,
+    outlooks: &[Vec<Outlook>],
+    figure_names: &[String],
+) -> RecordBatch {
+    let rows = || outlooks.iter().flatten();
+    let ids =
+        observations.cases().zip(outlooks).flat_map(|(case, own)| own.iter().map(move |_| case.id));
+    let next: LargeStringArray =
+        rows().map(|row| population.actions().node_name(row.next)).collect();
+    let mut figures = vec![Vec::new(); figure_names.len()];
+    for row in rows() {
+        figures
+            .iter_mut()
+            .zip(Forecasts::figures(row))
+            .for_each(|(column, figure)| column.push(figure));
+    }
+    let figures =
+        figures.into_iter().map(|column| Arc::new(Float64Array::from(column)) as ArrayRef);
+    let fixed: [(&str, ArrayRef); 5] = [
+        ("case", texts(ids)),
+        ("step", Arc::new(Int64Array::from_iter_values(rows().map(|row| row.step as i64)))),
+        ("type", texts(rows().map(|row| &population[row.type_id].name))),
+        (
+            "probability",
+            Arc::new(Float64Array::from_iter_values(rows().map(|row| row.probability))),
+        ),
+        ("next", Arc::new(next)),
+    ];
+    table(fixed.into_iter().chain(figure_names.iter().map(String::as_str).zip(figures)))
+}
+
+/// Simulated events. Their cases are `numbered` from 1, or else have their ids.
+pub(crate) fn events(observations: &Observations, numbered: bool) -> RecordBatch {
     let cases = || {
         observations.cases().enumerate().flat_map(|(number, case)| case.events.map(move |_| number))
     };
@@ -72,11 +106,12 @@ pub(crate) fn events(observations: &Observations) -> RecordBatch {
     let inputs = observations.context().iter().map(|input| {
         (input.name(), texts((0..observations.event_count()).map(|event| input.value(event))))
     });
+    let ids: ArrayRef = match numbered {
+        true => Arc::new(Int64Array::from_iter_values(cases().map(|case| case as i64 + 1))),
+        false => texts(cases().map(|case| observations.case(case).id)),
+    };
     let columns = [
-        Some((
-            "case",
-            Arc::new(Int64Array::from_iter_values(cases().map(|case| case as i64 + 1))) as ArrayRef,
-        )),
+        Some(("case", ids)),
         Some(("action", texts(actions.map(|&action| observations.actions().name(action))))),
         observations.labels().map(|labels| ("type", texts(cases().map(|case| labels.value(case))))),
         observations.times().map(|times| ("time", time(times.to_vec()))),

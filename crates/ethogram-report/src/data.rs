@@ -155,8 +155,23 @@ impl Interval {
         let total: f64 = values.clone().map(|(_, count)| count).sum();
         let value = values.clone().map(|(value, count)| value * count).sum::<f64>() / total;
         let squares: f64 = values.map(|(each, count)| count * (each - value).powi(2)).sum();
-        let reach = Self::Z * (squares / (total - 1.0).max(1.0) / total).sqrt();
-        (total > 0.0).then_some(Self { value, low: value - reach, high: value + reach })
+        (total > 0.0)
+            .then(|| Self::around(value, (squares / (total - 1.0).max(1.0) / total).sqrt()))
+    }
+
+    /// From an estimate and its standard error.
+    pub fn around(value: f64, error: f64) -> Self {
+        Self { value, low: value - Self::Z * error, high: value + Self::Z * error }
+    }
+
+    /// The difference from an independent estimate, by Newcombe's method.
+    pub fn less(self, other: Self) -> Self {
+        let value = self.value - other.value;
+        Self {
+            value,
+            low: value - (self.value - self.low).hypot(other.high - other.value),
+            high: value + (self.high - self.value).hypot(other.value - other.low),
+        }
     }
 }
 

@@ -3,6 +3,7 @@
 mod contrast;
 mod data;
 mod drawing;
+mod groups;
 mod page;
 mod palette;
 mod sentences;
@@ -16,6 +17,7 @@ pub use data::{
 };
 pub use drawing::{to_dot, to_svg};
 pub use ethogram_graph as graph;
+pub use groups::{Group, GroupComparison, GroupDifference, Respect};
 pub use page::MismatchedParts;
 pub use sentences::{InWords, wait_in_words};
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-use ethogram_graph::{ActionId, Actions, LocalTime};
+use ethogram_graph::LocalTime;
 
 use crate::RandomPopulation;
 
@@ -72,14 +72,6 @@ pub enum Error {
     /// The last rate is 0, and more cases are wanted.
     #[error("the model's last rate of arrivals is 0, so that many cases never come; ask for fewer")]
     NoMoreArrivals,
-    /// The chance of an action was asked for that the population does not have.
-    #[error("the model has no action {name:?}; its actions are {}", listed(known))]
-    UnknownAction {
-        /// The name given.
-        name: String,
-        /// The population's, the most like it first.
-        known: Vec<String>,
-    },
     /// An agent did not end.
     #[error(transparent)]
     TooManySteps(#[from] ethogram_graph::TooManySteps),
@@ -89,19 +81,6 @@ pub enum Error {
     /// An input was given a value that it cannot have, or the result would pass a limit.
     #[error(transparent)]
     Graph(#[from] ethogram_graph::Error),
-}
-
-/// The action with this name, in another letter case if only one fits.
-pub(crate) fn action_named(actions: &Actions, name: &str) -> Result<ActionId, Error> {
-    let lowered = name.trim().to_lowercase();
-    let mut alike = actions.names().filter(|own| own.to_lowercase() == lowered);
-    let loosely =
-        || alike.next().filter(|_| alike.next().is_none()).and_then(|own| actions.id(own));
-    actions.id(name.trim()).or_else(loosely).ok_or_else(|| {
-        let mut known: Vec<String> = actions.names().map(str::to_owned).collect();
-        known.sort_by_cached_key(|own| !own.to_lowercase().contains(&lowered));
-        Error::UnknownAction { name: name.into(), known }
-    })
 }
 
 fn listed(names: &[String]) -> String {

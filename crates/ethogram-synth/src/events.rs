@@ -1,7 +1,8 @@
 //! Collects what agents do as observations.
 
 use ethogram_graph::{
-    Agent, Column, LocalTime, MAX_EVENTS, Observations, Population, Progress, Texts,
+    ActionId, Agent, Column, LocalTime, MAX_EVENTS, Observations, Population, Progress,
+    RunningCase, Texts, TypeId,
 };
 use rand::Rng;
 
@@ -13,6 +14,8 @@ pub(crate) struct Events<'a> {
     actions: Vec<u32>,
     lengths: Vec<u32>,
     types: Vec<usize>,
+    /// Of the real cases that were run on, which come first.
+    real_ids: Texts,
     times: Option<Vec<i64>>,
     durations: Option<Vec<i64>>,
     utc_offset: i16,
@@ -28,6 +31,7 @@ impl<'a> Events<'a> {
             actions: Vec::new(),
             lengths: Vec::new(),
             types: Vec::new(),
+            real_ids: Texts::default(),
             times: population.has_times().then(Vec::new),
             durations: has_durations.then(Vec::new),
             utc_offset: population.arrivals().map_or(0, |arrivals| arrivals.utc_offset),
@@ -51,13 +55,42 @@ impl<'a> Events<'a> {
         rng: &mut impl Rng,
         progress: Progress,
     ) -> Result<(), Error> {
+        agent.set_arrival(Some(arrival));
+        let first = agent.step(rng)?;
+        self.add_steps(agent, first, (kind, arrival), rng, progress)
+    }
+
+    /// Runs a real case on, if its type has a way on from where it stands.
+    pub(crate) fn add_sequel(
+        &mut self,
+        agent: &mut Agent,
+        (id, case): (&str, &RunningCase),
+        (kind, arrival): Arrival,
+        rng: &mut impl Rng,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        agent.set_arrival(Some(arrival));
+        let Some(first) = agent.resume(case, TypeId::new(kind), rng) else { return Ok(()) };
+        self.real_ids.push(id);
+        self.add_steps(agent, Some(first), (kind, arrival), rng, progress)
+    }
+
+    /// Adds the action that an agent has just taken, and all that follow.
+    #[inline]
+    fn add_steps(
+        &mut self,
+        agent: &mut Agent,
+        mut next: Option<ActionId>,
+        (kind, arrival): Arrival,
+        rng: &mut impl Rng,
+        progress: Progress,
+    ) -> Result<(), Error> {
         let before = self.len();
         let own_inputs = &self.population.types()[kind].model.details().inputs;
         let place = |(name, _): &(&str, Texts)| own_inputs.iter().position(|own| own.name == *name);
         let places: Vec<Option<usize>> = self.inputs.iter().map(place).collect();
         let began = LocalTime::of_utc(arrival.0, -self.utc_offset).0;
-        agent.set_arrival(Some(arrival));
-        while let Some(action) = agent.step(rng)? {
+        while let Some(action) = next {
             if self.len().is_multiple_of(1 << 16) {
                 progress.report("simulating")?;
             } else if self.len() == MAX_EVENTS {
@@ -78,16 +111,24 @@ impl<'a> Events<'a> {
             for ((_, values), place) in self.inputs.iter_mut().zip(&places) {
                 values.push(place.and_then(|place| agent.inputs().nth(place)).unwrap_or(""));
             }
+            next = agent.step(rng)?;
         }
         self.lengths.push((self.len() - before) as u32);
         self.types.push(kind);
         Ok(())
     }
 
-    /// The cases are numbered on from `done`.
-    pub(crate) fn finish(self, done: usize) -> Result<Observations, Error> {
+    /// The new cases are numbered on from `done`, which then counts them too.
+    pub(crate) fn finish(self, done: &mut usize, prefix: &str) -> Result<Observations, Error> {
         let names: Texts = self.population.actions().names().collect();
-        let (ids, count) = (Texts::numbered(done + 1..=done + self.lengths.len()), self.len());
+        let numbers = *done + 1..=*done + self.lengths.len() - self.real_ids.len();
+        *done = *numbers.end();
+        let (mut ids, count) = (self.real_ids, self.actions.len());
+        if prefix.is_empty() {
+            ids = Texts::numbered(numbers);
+        } else {
+            numbers.for_each(|number| ids.push(&format!("{prefix}{number}")));
+        }
         let labels = self.types.iter().map(|&kind| &self.population.types()[kind].name);
         let mut observations = Observations::from_events(&names, self.actions, &self.lengths, ids)?
             .with_labels(Column::new("type", labels))?

@@ -43,8 +43,7 @@ pub fn paper_experiment(each: usize, seed: u64) -> Result<Observations, Error> {
     let mut types = types.into_iter();
     let population = paper_population();
     Simulation::new(&population).batch(
-        0,
-        usize::MAX,
+        &mut crate::simulation::Batches::all(None),
         |_| Ok(types.next().map(|kind| (kind, ethogram_graph::LocalTime(0)))),
         &mut rng,
         Default::default(),

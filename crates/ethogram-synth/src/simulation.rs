@@ -1,7 +1,9 @@
 use std::collections::BTreeSet;
 
-use ethogram_graph::{Agent, LocalTime, MAX_EVENTS, Observations, Population, Progress};
-use rand::SeedableRng;
+use ethogram_graph::{
+    Agent, LocalTime, MAX_EVENTS, Observations, Population, Progress, Scorer, Status,
+};
+use rand::{Rng, RngCore, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Error;
@@ -36,6 +38,10 @@ pub struct Simulation<'a> {
     /// The population's shares, as the inputs that were set shift them.
     shares: Vec<f64>,
     period: Period,
+    /// The log whose open cases are run on.
+    running: Option<&'a Observations>,
+    /// What the numbers of new cases follow in their ids.
+    prefix: String,
 }
 
 impl<'a> Simulation<'a> {
@@ -48,7 +54,31 @@ impl<'a> Simulation<'a> {
             mix: None,
             shares: population.shares(),
             period: Period::AS_FITTED,
+            running: None,
+            prefix: String::new(),
         }
+    }
+
+    /// Also runs the open cases of a log on from where they stand. They come first, with their own ids
+    /// and only their new events. Each draws its type, and whether it has ended, by its chances. New
+    /// cases are called `new 1` and so on, and arrive from the log's export.
+    ///
+    /// For the same models as forecasts use, simulate the population [at present](Population::at_present).
+    pub fn continuing(mut self, log: &'a Observations) -> Self {
+        self.prefix = "new ".into();
+        while log.cases().any(|case| case.id.starts_with(&self.prefix)) {
+            self.prefix += "new ";
+        }
+        let export = log.as_of().filter(|_| log.case_count() > 0 && log.local_time(0).is_some());
+        self.period.start = self.period.start.or(export.map(|time| self.local(time)));
+        Self { running: Some(log), ..self }
+    }
+
+    fn local(&self, nanoseconds: i64) -> LocalTime {
+        LocalTime::of_utc(
+            nanoseconds,
+            self.population.arrivals().map_or(0, |arrivals| arrivals.utc_offset),
+        )
     }
 
     /// Runs only the named types, in proportion to their weights.
@@ -156,8 +186,7 @@ impl<'a> Simulation<'a> {
     ) -> Result<Observations, Error> {
         let mut schedule = self.schedule(count, seed, progress)?;
         self.batch(
-            0,
-            usize::MAX,
+            &mut Batches::all(self.running),
             |rng| schedule.next(rng),
             &mut ChaCha8Rng::seed_from_u64(seed),
             progress,
@@ -176,15 +205,16 @@ impl<'a> Simulation<'a> {
         // Each batch lists its actions anew, which must not be most of the work.
         let events = (1 << 18).max(16 * self.population.actions().len());
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let mut done = Some(0);
+        let mut batches = Batches { events, ..Batches::all(self.running) };
+        let (mut is_first, mut is_over) = (true, false);
         Ok(std::iter::from_fn(move || {
-            let before = done.take()?;
-            let batch = self.batch(before, events, |rng| schedule.next(rng), &mut rng, progress);
-            let full = batch.as_ref().ok().filter(|batch| batch.event_count() >= events);
-            done = full.map(|batch| before + batch.case_count());
-            Some(batch).filter(|batch| {
-                before == 0 || !batch.as_ref().is_ok_and(|batch| batch.case_count() == 0)
-            })
+            if is_over {
+                return None;
+            }
+            let batch = self.batch(&mut batches, |rng| schedule.next(rng), &mut rng, progress);
+            is_over = !batch.as_ref().is_ok_and(|batch| batch.event_count() >= events);
+            let is_empty = batch.as_ref().is_ok_and(|batch| batch.case_count() == 0);
+            (std::mem::take(&mut is_first) || !is_empty).then_some(batch)
         }))
     }
 
@@ -198,29 +228,82 @@ impl<'a> Simulation<'a> {
         const TRIAL: usize = 100;
         let schedule = Schedule::new(self.population, self.weights(), count, self.period)?;
         let trials = schedule.expected() / TRIAL as f64;
-        if trials > 100.0
-            && self.run(TRIAL, seed, progress)?.event_count() as f64 * trials > MAX_EVENTS as f64
-        {
+        let trial = || Self { running: None, ..self.clone() }.run(TRIAL, seed, progress);
+        if trials > 100.0 && trial()?.event_count() as f64 * trials > MAX_EVENTS as f64 {
             return Err(ethogram_graph::Error::TooManyEvents.into());
         }
         Ok(schedule)
     }
 
-    /// The cases after the first `done`, until there are `enough` events or no more arrive.
+    /// The next cases, until there are enough events or no more arrive.
     pub(crate) fn batch(
         &mut self,
-        done: usize,
-        enough: usize,
+        batches: &mut Batches,
         mut next: impl FnMut(&mut ChaCha8Rng) -> Result<Option<Arrival>, Error>,
         rng: &mut ChaCha8Rng,
         progress: Progress,
     ) -> Result<Observations, Error> {
         let mut events = Events::new(self.population);
-        while events.len() < enough
+        if let Some(log) = batches.running.take() {
+            self.run_on(log, &mut events, rng, progress)?;
+        }
+        while events.len() < batches.events
             && let Some(arrival) = next(rng)?
         {
             events.add_case(&mut self.agents[arrival.0], arrival, rng, progress)?;
         }
-        events.finish(done)
+        events.finish(&mut batches.done, &self.prefix)
+    }
+
+    fn run_on(
+        &mut self,
+        log: &Observations,
+        events: &mut Events,
+        rng: &mut ChaCha8Rng,
+        progress: Progress,
+    ) -> Result<(), Error> {
+        let (scorer, seed) = (Scorer::new(self.population), rng.next_u64());
+        let cases = scorer.on(log);
+        for (position, case) in log.cases().enumerate() {
+            if cases.known_status(position) == Some(Status::Finished) {
+                continue;
+            }
+            // A case's future does not depend on its place in the log.
+            let mut rng = ChaCha8Rng::seed_from_u64(log.case_draw(position, seed).to_bits());
+            let (running, mut left) = (cases.at_export(position), rng.random::<f64>());
+            let drawn = running.prospects().going_on().find(|&(_, chance)| {
+                left -= chance;
+                left < 0.0
+            });
+            let Some((kind, _)) = drawn else { continue };
+            let began = log.times().map_or(self.period.start_of(self.population), |times| {
+                self.local(times[case.events.start])
+            });
+            events.add_sequel(
+                &mut self.agents[kind.index()],
+                (case.id, &running),
+                (kind.index(), began),
+                &mut rng,
+                progress,
+            )?;
+        }
+        Ok(())
+    }
+}
+
+/// How far a simulation has come.
+pub(crate) struct Batches<'a> {
+    /// The log whose open cases have yet to be run on.
+    running: Option<&'a Observations>,
+    /// The new cases so far.
+    done: usize,
+    /// A batch is full at so many events.
+    events: usize,
+}
+
+impl<'a> Batches<'a> {
+    /// One batch for everything.
+    pub(crate) fn all(running: Option<&'a Observations>) -> Self {
+        Self { running, done: 0, events: usize::MAX }
     }
 }

@@ -2,7 +2,7 @@ use std::io::{self, Write};
 
 use ethogram_classify::Classifier;
 use ethogram_graph::{
-    Cancelled, Column, Levels, Observations, Population, Progress, Score, Status,
+    Cancelled, Column, Levels, Observations, Population, Progress, Score, Status, TypeId,
 };
 use ethogram_log::{Reading, write_cases};
 use ethogram_magic::score_cases;
@@ -35,12 +35,24 @@ pub fn assign(
     observations: &Observations,
     progress: Progress,
 ) -> Result<Assignments, Error> {
-    let cases = match Classifier::place(population, observations)? {
+    let memberships = Classifier::place(population, observations)?;
+    let place =
+        memberships.map(|all| move |case: usize| (all[case].type_id, all[case].probability));
+    assign_as(population, observations, place, progress)
+}
+
+/// `place` gives a case its type, and perhaps that type's chance, where the models are not to.
+pub(crate) fn assign_as(
+    population: &Population,
+    observations: &Observations,
+    place: Option<impl Fn(usize) -> (TypeId, Option<f32>) + Sync>,
+    progress: Progress,
+) -> Result<Assignments, Error> {
+    let cases = match place {
         None => by_models(population, observations, progress)?,
-        Some(memberships) => score_cases(population, observations, progress, |case, score| {
-            let type_id = memberships[case].type_id;
-            let by_models = score.posterior[type_id.index()];
-            let probability = memberships[case].probability.map_or(by_models, f64::from);
+        Some(place) => score_cases(population, observations, progress, |case, score| {
+            let (type_id, probability) = place(case);
+            let probability = probability.map_or(score.posterior[type_id.index()], f64::from);
             Assignment { type_id, probability, ..likeliest(score) }
         })?,
     };
@@ -93,23 +105,27 @@ pub(crate) fn lone_last_time(observations: &Observations) -> Option<Warning> {
     Some(Warning::LoneLastTime { case: case.id.to_owned() })
 }
 
-pub(crate) fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
-    let mut warnings = Vec::new();
-    for name in population.input_names() {
+pub(crate) fn unknown_values(population: &Population, observations: &Observations) -> Vec<Warning> {
+    let strange = |name: &str| {
         let inputs = population.types().iter().flat_map(|kind| &kind.model.details().inputs);
         let inputs: Vec<_> = inputs.filter(|input| input.name == name).collect();
-        let Some(column) = inputs[0].column(observations) else {
-            warnings.push(Warning::MissingInput(name.to_owned()));
-            continue;
-        };
+        let column = observations.input(name)?;
         let levels: Vec<Levels> = inputs.into_iter().map(Levels::new).collect();
         let is_known = |value: &str| levels.iter().any(|levels| levels.of(value).is_finite());
         let strange = column.values().iter().find(|own| !Column::is_missing(own) && !is_known(own));
         // Only an input with few values lists them all.
-        if let Some(value) = strange.filter(|_| !is_known("(other)")) {
-            warnings.push(Warning::UnknownValue { input: name.into(), value: value.into() });
-        }
-    }
+        let value = strange.filter(|_| !is_known("(other)"))?;
+        Some(Warning::UnknownValue { input: name.into(), value: value.into() })
+    };
+    population.input_names().into_iter().filter_map(strange).collect()
+}
+
+/// Where a log and a population do not match: in their inputs, values and actions.
+pub fn mismatches(population: &Population, observations: &Observations) -> Vec<Warning> {
+    let missing =
+        population.input_names().into_iter().filter(|name| observations.input(name).is_none());
+    let mut warnings: Vec<_> = missing.map(|name| Warning::MissingInput(name.into())).collect();
+    warnings.extend(unknown_values(population, observations));
     let reading = |json: Option<_>| Reading::from_json(json?).ok();
     if let Some(column) = reading(population.reading()).and_then(|fitted| fitted.open)
         && reading(observations.reading()).is_some_and(|own| own.open.is_none())

@@ -28,6 +28,34 @@ pub enum Error {
     /// A log cannot be cut into two halves.
     #[error("comparing needs at least two finished cases")]
     TooFewCases,
+    /// Observations with no groups were to be compared.
+    #[error("the cases have no groups; say what to group them by")]
+    NoGroups,
+    /// The groups that were given cannot be used.
+    #[error("by {by:?}, {fault}")]
+    Groups {
+        /// What they were made by.
+        by: String,
+        /// What is wrong with them.
+        fault: crate::GroupFault,
+    },
+    /// A method or a number of types was given with groups.
+    #[error("the groups are the types, so there is no method or number of types to choose")]
+    MethodWithGroups,
+    /// This outcome was asked for twice.
+    #[error("the outcome {0:?} is given twice")]
+    SameOutcome(String),
+    /// A case was given times, or the time now, and not one time for each action.
+    #[error("the case has {actions} actions and {times} times; give a time for each action")]
+    TimesOfCase {
+        /// How many were given.
+        times: usize,
+        /// How many it has.
+        actions: usize,
+    },
+    /// This time of a case is earlier than the one before it.
+    #[error("the time {0:?} is earlier than the one before it; give the events in order")]
+    TimesOutOfOrder(String),
     /// A file could not be read.
     #[error("{}: {cause}", path.display())]
     Read {

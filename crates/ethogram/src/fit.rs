@@ -1,7 +1,9 @@
-use ethogram_classify::{Evidence, Settings, classify, number_by_size, stability};
-use ethogram_graph::{Observations, Population, Progress};
+use ethogram_classify::{Evidence, Method, Origin, Settings, classify, number_by_size, stability};
+use ethogram_graph::{Observations, PlacedBy, Population, Progress, Provenance, TypeId};
 use ethogram_magic::{OpenCases, build_population};
 
+use crate::assign::assign_as;
+use crate::groups::Groups;
 use crate::{Assignments, Error, Warning, assign, names};
 
 /// The behavior types of a log.
@@ -10,9 +12,10 @@ use crate::{Assignments, Error, Warning, assign, names};
 pub struct Fit {
     /// The types, largest first, with their models.
     pub population: Population,
-    /// The type of each case, exactly as [`assign`] gives it.
+    /// The type of each case, exactly as [`assign`] gives it, or else its given group.
     pub assignments: Assignments,
-    /// For each type, how well it comes back in other samples of the log, from 0 to 1.
+    /// For each type, how well it comes back in other samples of the log, from 0 to 1. It
+    /// is empty for given groups.
     pub stability: Vec<f64>,
     /// What speaks for the types, if the mixture found them or chose their number.
     pub evidence: Option<Evidence>,
@@ -22,7 +25,8 @@ pub struct Fit {
     pub warnings: Vec<Warning>,
 }
 
-/// Finds the behavior types among observations, and builds and names a model for each.
+/// Finds the behavior types among observations, and builds and names a model for each. If
+/// the observations have [groups](Observations::groups), those are the types.
 ///
 /// ```
 /// let observations = ethogram::synth::paper_experiment(200, 0)?;
@@ -35,6 +39,9 @@ pub fn fit(
     settings: &Settings,
     progress: Progress,
 ) -> Result<Fit, Error> {
+    if observations.groups().is_some() {
+        return fit_groups(observations, settings, progress);
+    }
     let mut found = classify(observations, settings, progress)?;
     tracing::debug!(types = found.origin.types, "found the types");
     // A type that its own model gives no case is dropped. Each round has fewer, so this ends.
@@ -82,11 +89,7 @@ pub fn fit(
         warnings.retain(|warning| !matches!(warning, Warning::OpenCases { .. }));
         warnings.push(Warning::EndsUnseen { of_type: None });
     } else {
-        let unseen = OpenCases::ends_unseen_in(observations, &assignments.clusters());
-        let types = population.types().iter().zip(unseen).filter(|&(_, unseen)| unseen);
-        warnings.extend(
-            types.map(|(kind, _)| Warning::EndsUnseen { of_type: Some(kind.name.clone()) }),
-        );
+        warnings.extend(ends_unseen(&population, observations, &assignments));
     }
     if let Some(asked) = settings.method.types().filter(|&asked| asked > count) {
         warnings.push(Warning::FewerTypes { asked, found: count });
@@ -99,4 +102,47 @@ pub fn fit(
     }
     let evidence = found.origin.evidence;
     Ok(Fit { population, assignments, stability, evidence, bandwidth: found.bandwidth, warnings })
+}
+
+fn fit_groups(
+    observations: &Observations,
+    settings: &Settings,
+    progress: Progress,
+) -> Result<Fit, Error> {
+    let placed_by = match settings.method {
+        Method::Mixture { types: None } => PlacedBy::Models,
+        Method::UntimedMixture { types: None } => PlacedBy::ModelsWithoutPace,
+        _ => return Err(Error::MethodWithGroups),
+    };
+    let groups = Groups::by_size(observations)?;
+    progress.report("building models")?;
+    let population = build_population(observations, &groups.of_case, progress)?;
+    let provenance = Provenance { placed_by, ..population.provenance().clone() };
+    let population = population.with_provenance(provenance).edited(|types| {
+        types.iter_mut().zip(&groups.names).for_each(|(kind, name)| kind.name.clone_from(name));
+    })?;
+    let population =
+        Origin::of_groups(groups.by, groups.names.len(), settings).record_in(population);
+    let place = |case: usize| (TypeId::new(groups.of_case[case] as usize), None);
+    let assignments = assign_as(&population, observations, Some(place), progress)?;
+    let mut warnings = assignments.warnings.clone();
+    warnings.extend(ends_unseen(&population, observations, &assignments));
+    Ok(Fit {
+        population,
+        assignments,
+        stability: Vec::new(),
+        evidence: None,
+        bandwidth: None,
+        warnings,
+    })
+}
+
+fn ends_unseen(
+    population: &Population,
+    observations: &Observations,
+    assignments: &Assignments,
+) -> Vec<Warning> {
+    let unseen = OpenCases::ends_unseen_in(observations, &assignments.clusters());
+    let types = population.types().iter().zip(unseen).filter(|&(_, unseen)| unseen);
+    types.map(|(kind, _)| Warning::EndsUnseen { of_type: Some(kind.name.clone()) }).collect()
 }

@@ -16,6 +16,27 @@ pub struct ForecastSettings {
     pub each_step: bool,
 }
 
+impl ForecastSettings {
+    /// The names of the columns that follow `case`, `step`, `type`, `probability` and `next`.
+    #[doc(hidden)]
+    pub fn figure_names(&self, population: &Population) -> Result<Vec<String>, Error> {
+        let mut names = vec!["next_probability".to_owned()];
+        if population.takes_time() {
+            names.extend(["remaining", "remaining_low", "remaining_high"].map(str::to_owned));
+        }
+        for outcome in &self.outcomes {
+            population.actions().find(outcome).map_err(ethogram_synth::Error::from)?;
+            let name = format!("reaches {outcome}");
+            if names.contains(&name) {
+                return Err(Error::SameOutcome(outcome.clone()));
+            }
+            names.push(name);
+        }
+        names.extend(self.each_step.then(|| "surprise".into()));
+        Ok(names)
+    }
+}
+
 /// The forecasts for a log, which are made as they are asked for.
 #[derive(Debug)]
 pub struct Forecasts<'a> {
@@ -24,7 +45,8 @@ pub struct Forecasts<'a> {
     forecaster: LogForecaster<'a>,
     population: &'a Population,
     observations: &'a Observations,
-    settings: &'a ForecastSettings,
+    each_step: bool,
+    figure_names: Vec<String>,
 }
 
 /// Forecasts what the cases of a log will do. It takes time in proportion to events times types.
@@ -42,31 +64,39 @@ pub struct Forecasts<'a> {
 pub fn forecast<'a>(
     forecaster: &'a Forecaster,
     observations: &'a Observations,
-    settings: &'a ForecastSettings,
+    settings: &ForecastSettings,
     progress: Progress,
 ) -> Result<Forecasts<'a>, Error> {
     let population = forecaster.population();
+    let figure_names = settings.figure_names(population)?;
     let forecaster = forecaster.on(observations, &settings.outcomes)?;
     (0..population.types().len()).into_par_iter().try_for_each(|kind| -> Result<(), Error> {
         progress.report("simulating")?;
         Ok(forecaster.prepare(TypeId::new(kind))?)
     })?;
     let mut warnings = assign::mismatches(population, observations);
-    if !forecaster.has_times() {
+    if !population.takes_time() {
         warnings.push(Warning::NoTimeLeft);
     } else if observations.times().is_none() {
         warnings.push(Warning::MissingTimes);
     } else if !settings.each_step {
         warnings.extend(assign::lone_last_time(observations));
     }
-    Ok(Forecasts { warnings, forecaster, population, observations, settings })
+    Ok(Forecasts {
+        warnings,
+        forecaster,
+        population,
+        observations,
+        each_step: settings.each_step,
+        figure_names,
+    })
 }
 
 impl Forecasts<'_> {
     /// The forecast for a case as of the export, or those after each of its events. Panics past the
     /// last case.
     pub fn of_case(&self, case: usize) -> Result<Vec<Outlook>, Error> {
-        Ok(match self.settings.each_step {
+        Ok(match self.each_step {
             true => self.forecaster.each_step(case).collect::<Result<_, _>>()?,
             false => vec![self.forecaster.at_export(case)?],
         })
@@ -83,18 +113,7 @@ impl Forecasts<'_> {
         (0..self.observations.case_count()).into_par_iter().map(of_case).collect()
     }
 
-    /// The names of the columns that follow `case`, `step`, `type`, `probability` and `next`.
-    #[doc(hidden)]
-    pub fn figure_names(&self) -> Vec<String> {
-        let times = ["remaining", "remaining_low", "remaining_high"]
-            .into_iter()
-            .filter(|_| self.forecaster.has_times());
-        let reaches = self.settings.outcomes.iter().map(|name| format!("reaches {name}"));
-        let fixed = ["next_probability"].into_iter().chain(times).map(str::to_owned);
-        fixed.chain(reaches).chain(self.settings.each_step.then(|| "surprise".into())).collect()
-    }
-
-    /// A forecast's values in those columns. Times have six digits, which is all that they mean.
+    /// A forecast's values in the columns that follow `next`. Times have six digits, which is all that they mean.
     #[doc(hidden)]
     pub fn figures(outlook: &Outlook) -> impl Iterator<Item = f64> {
         let rounded = |seconds: f64| {
@@ -118,7 +137,7 @@ impl Forecasts<'_> {
         let header = ["case", "step", "type", "probability", "next"].map(str::to_owned);
         write_cases(
             self.observations,
-            header.into_iter().chain(self.figure_names()),
+            header.into_iter().chain(self.figure_names.clone()),
             out,
             |case, csv| {
                 for outlook in self.of_case(case).map_err(io::Error::other)? {

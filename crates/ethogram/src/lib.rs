@@ -3,9 +3,11 @@
 mod assign;
 mod attributes;
 mod check;
+mod compare;
 mod error;
 mod fit;
 mod forecast;
+mod groups;
 mod load;
 mod names;
 // For the command line and the Python package, and not part of the interface.
@@ -18,8 +20,9 @@ mod report;
 mod vectors;
 mod warning;
 
-pub use assign::{Assignments, assign, chances};
+pub use assign::{Assignments, assign, chances, mismatches};
 pub use check::{Check, Miss, check, check_holdout};
+pub use compare::{compare, comparison_page};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};
@@ -30,19 +33,21 @@ pub use ethogram_magic as magic;
 #[cfg(feature = "puzzle")]
 pub use ethogram_puzzle as puzzle;
 pub use ethogram_report::{
-    Assignment, Attribute, AttributeRow, Difference, InWords, Interval, LabelScore, Overview,
-    TypeOverview, stability_in_words, to_dot, to_svg, wait_in_words,
+    Assignment, Attribute, AttributeRow, Difference, Group, GroupComparison, GroupDifference,
+    InWords, Interval, LabelScore, Overview, Respect, TypeOverview, stability_in_words, to_dot,
+    to_svg, wait_in_words,
 };
 pub use ethogram_synth as synth;
 pub use ethogram_synth::{Forecaster, Outlook, Remaining};
 pub use fit::{Fit, fit};
 pub use forecast::{ForecastSettings, Forecasts, forecast};
+pub use groups::GroupFault;
 #[doc(hidden)]
 pub use load::model_path;
 pub use load::{load, log_options_for};
 pub use overview::overview;
 pub use parts::{recount, tally};
-pub use predict::{LikelyAction, LikelyType, Prediction, predict};
+pub use predict::{LikelyAction, LikelyType, LiveCase, Prediction, predict, predict_case};
 pub use report::report;
 pub use vectors::write_vectors;
 pub use warning::Warning;

@@ -48,7 +48,7 @@ pub fn log_options_for(population: &Population, options: Options) -> Result<Opti
         remembered: stored.map(Reading::from_json).transpose()?,
         spellings: population.actions().names().map(str::to_owned).collect(),
         context_if_present: wanted.map(str::to_owned).collect(),
-        order_only: !population.has_times(),
+        order_only: !population.has_times() && !options.needs_dates(),
         ..options
     })
 }

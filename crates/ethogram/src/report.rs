@@ -20,7 +20,10 @@ pub fn report(
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
     let stored = origin.as_ref().filter(|_| was_fitted_to(population, observations));
     let stored = |kind: &BehaviorType| stored?.stability.get(&kind.name).copied();
-    let stored: Option<Vec<f64>> = population.types().iter().map(stored).collect();
+    // Given groups were not sought, so they cannot be sought again.
+    let are_given = origin.as_ref().is_some_and(|origin| origin.by.is_some());
+    let types = if are_given { &[] } else { population.types() };
+    let stored: Option<Vec<f64>> = types.iter().map(stored).collect();
     let ((overview, map), (stability, check)) = rayon::join(
         || {
             (
@@ -40,7 +43,7 @@ pub fn report(
         },
     );
     let mut stability = stability?;
-    stability.resize(population.types().len(), 0.0);
+    stability.resize(types.len(), 0.0);
     let file_name = |name: &String| {
         std::path::Path::new(name)
             .file_name()
@@ -104,9 +107,14 @@ fn notices(
 }
 
 fn why(origin: Option<&Origin>) -> String {
-    let Some(Origin { settings, evidence, types, .. }) = origin else {
+    let Some(Origin { settings, evidence, types, by, .. }) = origin else {
         return "The model file does not say how these types were found.".into();
     };
+    if let Some(by) = by {
+        return format!(
+            "They are the groups that were given, by {by}. `ethogram compare` tests whether they differ."
+        );
+    }
     let method = match settings.method {
         Method::MeanShift { .. } => {
             return "Each type is a peak in the density of the cases' MAGIC CLASS vectors.".into();
@@ -165,7 +173,10 @@ fn comparisons(check: Check) -> Vec<Comparison> {
     .collect()
 }
 
-fn reading(summary: &Summary, observations: &Observations) -> Vec<(&'static str, String)> {
+pub(crate) fn reading(
+    summary: &Summary,
+    observations: &Observations,
+) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
     for file in &summary.files {
         lines.extend(

@@ -6,8 +6,8 @@ use std::fmt;
 pub enum Warning {
     /// The log lacks the column of this input.
     MissingInput(String),
-    /// The model's inputs cannot be given to this call.
-    InputsUnknown,
+    /// These inputs of the model were not given.
+    InputsUnknown(Vec<String>),
     /// An input has a value that no type knows.
     UnknownValue {
         /// The input's name.
@@ -68,8 +68,10 @@ impl fmt::Display for Warning {
                 out,
                 "the log has no column {name:?}, so rules that ask about it give way to the plain graph"
             ),
-            Self::InputsUnknown => out.write_str(
-                "outside inputs are not known here, so rules that ask about one give way to the plain graph",
+            Self::InputsUnknown(names) => write!(
+                out,
+                "outside inputs are not known ({}), so rules that ask about one give way to the plain graph",
+                names.join(", ")
             ),
             Self::UnknownValue { input, value } => {
                 write!(out, "the model has never seen the value {value:?} of {input:?}")

@@ -35,12 +35,6 @@ impl Input {
     fn is_constant(&self) -> bool {
         !self.starts_missing && self.changes_at.is_empty()
     }
-
-    /// This input's column among some observations' inputs, in any letter case.
-    pub fn column<'a>(&self, observations: &'a Observations) -> Option<&'a Column> {
-        let name = self.name.to_lowercase();
-        observations.context().iter().find(|column| column.name().to_lowercase() == name)
-    }
 }
 
 /// Turns an input's values into the numbers that rules see.
@@ -106,7 +100,7 @@ impl<'a> Context<'a> {
     /// Matches inputs with the columns of some observations, by name.
     pub fn new(inputs: &[Input], observations: &'a Observations) -> Self {
         let bind = |input: &Input| {
-            let column = input.column(observations)?;
+            let column = observations.input(&input.name)?;
             let levels = Levels::new(input);
             let missing =
                 |value: &str| value.is_empty() || (input.numeric && Column::is_missing(value));

@@ -40,6 +40,7 @@ pub struct Observations {
     stated: Stated,
     reading: Option<serde_json::Value>,
     labels: Option<Column>,
+    groups: Option<Column>,
     attributes: Vec<Column>,
     context: Vec<Column>,
 }
@@ -132,6 +133,7 @@ impl Observations {
             stated: Stated::default(),
             reading: None,
             labels: None,
+            groups: None,
             attributes: Vec::new(),
             context: Vec::new(),
         })
@@ -171,7 +173,7 @@ impl Observations {
     }
 
     /// Says that the times have no dates, like seconds into a recording. They then tell nothing of
-    /// calendars or arrivals.
+    /// calendars, arrivals or open cases.
     pub fn undated(self) -> Self {
         Self { dated: false, ..self }
     }
@@ -180,6 +182,13 @@ impl Observations {
     pub fn with_labels(mut self, labels: Column) -> Result<Self, Error> {
         check_rows("labels", labels.codes().len(), self.case_count())?;
         self.labels = Some(labels);
+        Ok(self)
+    }
+
+    /// Puts each case in a group, to fit a model to each or to compare them.
+    pub fn with_groups(mut self, groups: Column) -> Result<Self, Error> {
+        check_rows("groups", groups.codes().len(), self.case_count())?;
+        self.groups = Some(groups);
         Ok(self)
     }
 
@@ -203,7 +212,7 @@ impl Observations {
         Self { reading: Some(reading), ..self }
     }
 
-    /// The cases at these positions, without their labels and attributes. Positions past the last
+    /// The cases at these positions, without their labels, groups and attributes. Positions past the last
     /// case are passed over.
     pub fn select(&self, positions: &[usize]) -> Self {
         self.select_beginnings(positions, |_| usize::MAX)
@@ -331,6 +340,12 @@ impl Observations {
             .map(|(before, after)| seconds_between(before.free, after.started))
     }
 
+    /// The seconds that each event of a case took; none if the log does not tell.
+    pub fn work(&self, case: &Case) -> impl Iterator<Item = f64> + use<'_> {
+        let own = self.durations().map_or(&[][..], |all| &all[case.events.clone()]);
+        own.iter().map(|&duration| seconds_between(0, duration))
+    }
+
     /// The seconds from a case's first start to its last end, if the log has times.
     pub fn case_duration(&self, case: &Case) -> Option<f64> {
         let span = self.last_time(case.events.clone())?;
@@ -391,9 +406,20 @@ impl Observations {
         self.labels.as_ref()
     }
 
+    /// Each case's group, if they were given.
+    pub fn groups(&self) -> Option<&Column> {
+        self.groups.as_ref()
+    }
+
     /// The columns that describe each case.
     pub fn attributes(&self) -> &[Column] {
         &self.attributes
+    }
+
+    /// The outside input with this name, in any letter case.
+    pub fn input(&self, name: &str) -> Option<&Column> {
+        let name = name.to_lowercase();
+        self.context.iter().find(|column| column.name().to_lowercase() == name)
     }
 
     /// The outside inputs at each event.

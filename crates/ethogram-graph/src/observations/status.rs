@@ -63,7 +63,9 @@ impl Observations {
             Some(super::seconds_between(last, self.as_of?))
         };
         match &self.stated {
-            Stated::Nothing => silence().map_or(Status::Finished, Status::Silent),
+            Stated::Nothing => {
+                silence().filter(|_| self.dated).map_or(Status::Finished, Status::Silent)
+            }
             Stated::Open(open) if open[case] => Status::Open(silence()),
             Stated::Open(_) | Stated::AllFinished => Status::Finished,
         }

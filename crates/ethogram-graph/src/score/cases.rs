@@ -95,7 +95,7 @@ impl<'a> CaseScorer<'a> {
             own_walks.extend(walks[index..].iter().step_by(runs.len()));
             let mut scored = None;
             for case in run.iter().map(|&case| case as usize) {
-                let status = self.status(case);
+                let status = self.explained(self.observations.status(case));
                 if self.timing.is_some() || scored.replace(status) != Some(status) {
                     self.score_actions(&own_walks, status, span.len(), &mut score, &mut going_on);
                     self.weigh_pace(case, &events[span.clone()], &mut score.posterior);
@@ -126,9 +126,14 @@ impl<'a> CaseScorer<'a> {
     /// A case after its last event, at the time of the export. Unless the log says so or its times
     /// tell, it is not known whether the case goes on.
     pub fn at_export(&self, case: usize) -> RunningCase<'_> {
+        self.after(case, usize::MAX, self.known_status(case))
+    }
+
+    /// A case after so many of its events, with what is known of the time since.
+    pub fn after(&self, case: usize, events: usize, status: Option<Status>) -> RunningCase<'_> {
         let mut running = self.follow(case);
-        self.actions(case).for_each(|action| running.record(action));
-        running.set_status(self.known_status(case));
+        self.actions(case).take(events).for_each(|action| running.record(action));
+        running.status = status.map(|status| self.explained(status));
         running
     }
 
@@ -136,14 +141,14 @@ impl<'a> CaseScorer<'a> {
     pub fn known_status(&self, case: usize) -> Option<Status> {
         match self.observations.status(case) {
             Status::Finished => self.observations.is_status_stated().then_some(Status::Finished),
-            Status::Silent(_) => self.timing.map(|_| self.status(case)),
+            silent @ Status::Silent(_) => self.timing.map(|_| self.explained(silent)),
             open => Some(open),
         }
     }
 
     /// A silence that no known wait could fill is an end.
-    fn status(&self, case: usize) -> Status {
-        match self.observations.status(case) {
+    fn explained(&self, status: Status) -> Status {
+        match status {
             Status::Silent(silence)
                 if !self.timing.is_some_and(|timing| timing.may_outlast(silence)) =>
             {

@@ -22,7 +22,8 @@ pub struct RunningCase<'a> {
     last: Option<ActionId>,
     trails: Vec<Trail>,
     pace: CasePace,
-    status: Option<Status>,
+    /// What is known of the time after the latest event, if anything is.
+    pub(super) status: Option<Status>,
 }
 
 /// A case in one type's model.
@@ -111,11 +112,6 @@ impl<'a> RunningCase<'a> {
     /// Whether it has no events yet.
     pub fn is_empty(&self) -> bool {
         self.seen.is_empty()
-    }
-
-    /// Says what is known of the time after the latest event. By default nothing is.
-    pub fn set_status(&mut self, status: Option<Status>) {
-        self.status = status;
     }
 
     /// The seconds for which the case is known to have done nothing.

@@ -10,7 +10,7 @@ pub(super) fn plan(options: &Options) -> Result<Plan, Error> {
     let columns = options
         .context
         .iter()
-        .chain(&options.attributes)
+        .chain(options.case_columns())
         .chain(options.filters.iter().map(|filter| &filter.column));
     let columns = columns
         .chain(&options.end)

@@ -4,6 +4,7 @@ use ethogram_graph::{Column, Observations, Texts};
 
 use super::Events;
 use super::arrange::{Arrangement, spans};
+use super::attributes::{self, CaseColumn};
 use crate::time::{Meaning, number};
 use crate::{Cause, Error, Log, Open, Options, Reason, Warning, text};
 
@@ -94,6 +95,7 @@ impl Events {
             observations =
                 observations.with_labels(Column::new("label", cases.sources.iter().map(label)))?;
         }
+        let mut case_columns = Vec::new();
         for (index, (extra, name)) in self.extras.into_iter().zip(options.extras()).enumerate() {
             if options.is_optional(index)
                 && (extra.codes.len() != rows || extra.values.iter().all(<[u8]>::is_empty))
@@ -106,11 +108,12 @@ impl Events {
             );
             let by_case = spans(cases.lengths.iter().copied())
                 .map(|span| codes[span].iter().map(|&code| &values[code as usize]));
-            observations = if index < options.context.len() + options.context_if_present.len() {
-                observations.with_context(Column::new(name, by_case.flat_map(carried_forward)))?
+            if index < options.context.len() + options.context_if_present.len() {
+                observations = observations
+                    .with_context(Column::new(name, by_case.flat_map(carried_forward)))?;
             } else {
-                observations.with_attribute(attribute(name, by_case, &mut self.summary.warnings))?
-            };
+                case_columns.push(CaseColumn::of(name, by_case));
+            }
         }
         if let Some(times) = times {
             let mut offsets = std::mem::take(&mut self.times.offsets);
@@ -131,11 +134,11 @@ impl Events {
         }
         if let Some(open) = open {
             observations = observations.with_open(open)?;
-        } else if options.open == Some(Open::Finished)
-            || (observations.times().is_some() && !plan.dated)
-        {
+        } else if options.open == Some(Open::Finished) {
             observations = observations.finished();
         }
+        observations =
+            attributes::add(observations, case_columns, options, &mut self.summary.warnings)?;
         observations = observations.with_reading(reading.to_json());
         self.summary.left_out.sort_by_key(|left_out| (left_out.file, left_out.first_line));
         Ok(Log { observations, summary: self.summary })
@@ -212,26 +215,4 @@ fn carried_forward<'a>(values: impl Iterator<Item = &'a str>) -> impl Iterator<I
         *held = if value.is_empty() { *held } else { value };
         Some(*held)
     })
-}
-
-/// Each case's last value, since an outcome is known at the end.
-fn attribute<'a>(
-    name: &str,
-    by_case: impl Iterator<Item = impl DoubleEndedIterator<Item = &'a str>>,
-    warnings: &mut Vec<Warning>,
-) -> Column {
-    let mut changing = 0;
-    let column = Column::new(
-        name,
-        by_case.map(|values| {
-            let mut filled = values.rev().filter(|value| !value.is_empty());
-            let last = filled.next().unwrap_or("");
-            changing += usize::from(filled.any(|value| value != last));
-            last
-        }),
-    );
-    if changing > 0 {
-        warnings.push(Warning::AttributeChanges { name: name.to_owned(), cases: changing });
-    }
-    column
 }

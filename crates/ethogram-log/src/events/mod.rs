@@ -1,6 +1,7 @@
 //! Events in file order, from any format, and their way to observations.
 
 mod arrange;
+mod attributes;
 mod batch;
 mod durations;
 mod export;

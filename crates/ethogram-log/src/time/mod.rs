@@ -27,6 +27,13 @@ pub(crate) fn instant(cell: &[u8], spelling: &Spelling) -> Option<(i64, i64)> {
     Some((time.day_first?, time.offset.unwrap_or(0)))
 }
 
+/// The local time of a date if its day comes first, and if its month does, as far as it can be so read.
+pub(crate) fn local_readings(cell: &[u8]) -> Option<[Option<i64>; 2]> {
+    let time = Spelling::Dates.parse(cell)?;
+    let local = |instant: i64| instant.saturating_add(time.offset.unwrap_or(0) * SECOND);
+    Some([time.day_first, time.month_first].map(|instant| instant.map(local)))
+}
+
 /// Whether a cell is a date at midnight.
 pub(crate) fn is_day(cell: &[u8]) -> bool {
     date::parse(cell).is_some_and(|date| date.time_of_day() == 0)

@@ -77,11 +77,6 @@ fn times_of_case(
 ) -> impl Iterator<Item = (Timed<ActionId>, f64)> {
     let case = observations.case(case);
     let edges = case.actions.windows(2).map(|pair| Timed::Wait { from: pair[0], to: pair[1] });
-    let durations = observations.durations().map_or(&[][..], |all| &all[case.events.clone()]);
-    let durations = case
-        .actions
-        .iter()
-        .zip(durations)
-        .map(|(&action, &own)| (Timed::Duration(action), own as f64 / 1e9));
+    let durations = case.actions.iter().copied().map(Timed::Duration).zip(observations.work(&case));
     edges.zip(observations.waits(&case)).chain(durations)
 }

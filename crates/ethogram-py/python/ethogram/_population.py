@@ -14,7 +14,7 @@ from ethogram._errors import NoLogError, SettingError, warn, whole
 from ethogram._frames import Frames, as_frame, frames_of
 from ethogram._old_pickles import Habits, with_reading
 from ethogram._reading import Log, Reading
-from ethogram._results import BehaviorType, Edge, Evidence, Prediction, Report
+from ethogram._results import BehaviorType, Edge, Evidence, Prediction, Remaining, Report
 
 Method: TypeAlias = Literal["mixture", "kmeans", "mean-shift"]
 
@@ -28,6 +28,7 @@ def fit(
     data: Any,
     *,
     types: int | None = None,
+    by: str | None = None,
     method: Method = "mixture",
     bandwidth: float | None = None,
     pace: bool = True,
@@ -42,6 +43,8 @@ def fit(
         data: A path or a list of paths; a pandas, polars or Arrow table with one event a row; or a
             list of sequences of actions.
         types: The number of types. By default it is chosen from the log.
+        by: Takes given groups for the types: a column, ``"does:ACTION"``, or a period such as
+            ``"began:month"``.
         method: How the types are found.
         bandwidth: The width of mean shift's kernel. By default it is estimated.
         pace: Whether types may differ in pace. If not, they are found from the actions alone.
@@ -50,7 +53,7 @@ def fit(
         threads: All cores by default. It never changes a result.
         reading: See ``Reading``. The model remembers it, and reads later logs in the same way.
     """
-    options = {**_reading.checked(reading), "describe": describe}
+    options = {**_reading.checked(reading), "describe": describe, "by": by}
     return fit_with(data, options, types, method, bandwidth, pace, seed, threads)
 
 
@@ -150,10 +153,37 @@ class Population:
             "reading": json.loads(assigned.log.native.summary()),
         }
 
-    def predict(self, actions: Iterable[object] = ()) -> Prediction:
-        """The likely type and next action after these actions."""
+    def predict(
+        self,
+        actions: Iterable[object] = (),
+        *,
+        times: Iterable[str | date] = (),
+        as_of: str | date | None = None,
+        open: bool = False,
+        set: Mapping[str, object] | None = None,
+        outcomes: Iterable[object] = (),
+    ) -> Prediction:
+        """One case's likely type and next action, its time left, and what it will reach.
+
+        The first call prepares the later ones, which are fast enough to answer a live case.
+
+        Args:
+            actions: The actions so far.
+            times: The time of each. One with no zone is in the fitted log's local time.
+            as_of: The time now, if the case has been silent since its last event.
+            open: Whether the case is known to go on.
+            set: The values of its inputs.
+            outcomes: Actions whose chance of still coming is wanted.
+        """
         text, notes = self._native.predict(
-            [actions] if isinstance(actions, str) else [_text(action) for action in actions if _text(action)]
+            {
+                "actions": action_names(actions),
+                "times": [times] if isinstance(times, str) else [str(time) for time in times],
+                "as_of": None if as_of is None else str(as_of),
+                "open": bool(open),
+                "inputs": _answers(set),
+                "outcomes": action_names(outcomes),
+            }
         )
         warn(notes)
         found = json.loads(text)
@@ -161,7 +191,25 @@ class Population:
             {kind["name"]: kind["probability"] for kind in found["types"]},
             {step["action"]: step["probability"] for step in found["next"]},
             found["unknown"],
+            Remaining(**found["remaining"]) if "remaining" in found else None,
+            {step["action"]: step["probability"] for step in found.get("reaches", ())},
         )
+
+    def forecast(
+        self, data: Any, *, outcomes: Iterable[object] = (), each_step: bool = False, **reading: Unpack[Reading]
+    ) -> Any:
+        """For each running ``case``: its ``type``, its ``next`` action, and the seconds ``remaining``.
+
+        Args:
+            data: A log, as ``fit`` takes it.
+            outcomes: Each action adds a column ``reaches ACTION``: the chance that it is still to come.
+            each_step: Replays the log, with a row after each event and the ``surprise`` of what came next.
+            reading: See ``Reading``. ``as_of`` is the time of the forecast.
+        """
+        log = self._read(data, reading)
+        table, notes = self._native.forecast(log.native, action_names(outcomes), bool(each_step), self._threads)
+        warn(notes)
+        return as_frame(table, frames_of(data) or self._frames, log.ids)
 
     def simulate(
         self,
@@ -172,28 +220,39 @@ class Population:
         start: str | date | None = None,
         until: str | date | None = None,
         rate: float | None = None,
+        continuing: Any = None,
         seed: int = 0,
+        **reading: Unpack[Reading],
     ) -> Any:
         """The events of ``n`` agents: ``case``, ``action``, ``type``, and any ``time``, ``end`` and inputs.
 
         Args:
-            n: The number of cases: 1,000, or all that arrive before ``until``.
+            n: The number of new cases: 1,000, or all that arrive before ``until``; with ``continuing``
+                alone, none.
             type: One type's name, or names with their weights. By default, the population's own mix.
             set: Fixes an input's value, or the rounds of a decision point.
             start: When cases begin to arrive. By default, at the start of the fitted log.
             until: When they stop arriving. Each still runs to its end.
             rate: Multiplies the rate at which they arrive.
+            continuing: A log whose open cases are run on from where they stand.
             seed: The seed of all randomness.
+            reading: How to read that log.
         """
+        if reading and continuing is None:
+            raise TypeError(f"unexpected keyword argument {next(iter(reading))!r}")
+        running = None if continuing is None else self._read(continuing, reading).native
         type = type.name if isinstance(type, BehaviorType) else type
         if not isinstance(type, str | Mapping | None):
             raise SettingError(f"type takes a type's name, or a dict of names and weights, not {type!r}")
         mix = None if type is None else [(type, 1.0)] if isinstance(type, str) else list(type.items())
-        answers = [(name, _text(value)) for name, value in (set or {}).items()]
-        count = whole("n", n, 1) if n is not None else 1000 if until is None else 2**32 - 1
+        usual = 2**32 - 1 if until is not None else 1000 if running is None else 0
+        count = usual if n is None else whole("n", n, 1)
         first, last = (None if time is None else str(time) for time in (start, until))
-        events = self._native.simulate(count, mix, answers, (first, last, rate), whole("seed", seed))
-        return as_frame(events, self._frames)
+        events, notes = self._native.simulate(
+            (count, running), mix, _answers(set), (first, last, rate), whole("seed", seed)
+        )
+        warn(notes)
+        return as_frame(events, frames_of(continuing) or self._frames)
 
     def time_use(self) -> dict[str, dict[str, Any] | None]:
         """Where each type's time goes, by its name: how long cases take, and each action's share."""
@@ -283,6 +342,15 @@ class Population:
             f'<table class="tex2jax_ignore mathjax_ignore"><tr><th>type</th><th>share</th></tr>{rows}</table>'
             f'<img alt="The types\' graphs" src="data:image/svg+xml;base64,{picture}">'
         )
+
+
+def action_names(actions: Iterable[object]) -> list[str]:
+    """One name, or several. Missing ones are passed over."""
+    return [actions] if isinstance(actions, str) else [text for action in actions if (text := _text(action))]
+
+
+def _answers(values: Mapping[str, object] | None) -> list[tuple[str, str]]:
+    return [(name, _text(value)) for name, value in (values or {}).items()]
 
 
 def _text(value: Any) -> str:

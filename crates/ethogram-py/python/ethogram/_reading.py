@@ -13,7 +13,7 @@ from ethogram import _frames, _native
 from ethogram._errors import LogError, SettingError, warn
 from ethogram._old_pickles import Habits as Habits  # where those pickles look for it
 
-_FOR_SEQUENCES = {"ignore_case", "finished", "forget_reading", "order_only"}
+_FOR_SEQUENCES = {"ignore_case", "finished", "forget_reading", "order_only", "by"}
 
 
 class Reading(TypedDict, total=False):
@@ -89,7 +89,7 @@ def encoded(reading: Mapping[str, Any]) -> str:
         plain[name] = _names(plain[name])
     if isinstance(plain.get("open"), bool):
         raise SettingError("open takes the name of a column; to say that no case is open, give finished=True")
-    for name in plain.keys() & {"open", "as_of", "count", "lifecycle_column"}:
+    for name in plain.keys() & {"open", "as_of", "by", "count", "lifecycle_column"}:
         plain[name] = str(plain[name])
     if "where" in plain:
         plain["where"] = _conditions(plain["where"])
@@ -104,7 +104,7 @@ def read(
     data: Any, given: Mapping[str, Any], population: _native.Population | None, threads: int | None
 ) -> Log:
     if type(data).__module__.startswith("pyspark."):
-        raise TypeError("a Spark DataFrame goes to ethogram.spark.fit or ethogram.spark.assign")
+        raise TypeError("a Spark DataFrame goes to ethogram.spark.fit, assign or forecast")
     if paths := paths_in(data):
         log = Log(_native.read_files(paths, encoded(given), population, threads), None)
     elif holds_sequences(data):

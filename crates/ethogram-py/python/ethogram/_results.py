@@ -43,6 +43,14 @@ class Evidence:
     """Whether the search stopped at the most types that it chooses by itself."""
 
 
+class Remaining(NamedTuple):
+    """The seconds until a case is over. Four in five such cases take from ``low`` to ``high``."""
+
+    median: float
+    low: float
+    high: float
+
+
 @dataclass(frozen=True)
 class Prediction:
     """Chances, likeliest first. In ``next``, ``None`` is the end."""
@@ -51,6 +59,10 @@ class Prediction:
     next: dict[str | None, float]
     unknown: float
     """The chance of an action that no type has taken."""
+    remaining: Remaining | None = None
+    """The time left, if the model has times."""
+    reaches: dict[str, float] = field(default_factory=dict)
+    """For each outcome that was asked for, the chance that it is still to come."""
 
 
 @dataclass(frozen=True)

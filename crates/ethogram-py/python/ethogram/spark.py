@@ -1,11 +1,12 @@
-"""Fit and assign over a PySpark DataFrame, for logs that outgrow one machine.
+"""Fit, assign and forecast over a PySpark DataFrame, for logs that outgrow one machine.
 
 Spark groups and schedules, and the native code reads, assigns and counts each partition. The
 ``ethogram`` package must be installed on the executors.
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import chain
 from typing import Any, Unpack
 
@@ -25,7 +26,7 @@ from ethogram._errors import EmptyLogError, SettingError, warn, whole
 from ethogram._population import Method, Population
 from ethogram._reading import Reading
 
-__all__ = ["assign", "fit"]
+__all__ = ["assign", "fit", "forecast"]
 
 _ROW, _KEY = "_ethogram_row", "_ethogram_key"
 # Spark's own default, for platforms on which spark.sql.shuffle.partitions is "auto".
@@ -38,6 +39,7 @@ _ASSIGNMENTS = {
     "surprise": "double",
     "open": "double",
 }
+_FORECASTS = {"case": "string", "step": "long", "type": "string", "probability": "double", "next": "string"}
 
 
 def fit(
@@ -92,26 +94,60 @@ def assign(
     Like any DataFrame, it is computed when it is used. Only the last time and the lifecycle stages of the
     whole frame are looked up at once, where they matter.
     """
-    try:
-        events = _Events(frame, _reading.checked(reading), population._native)
-    except EmptyLogError:
-        return frame.sparkSession.createDataFrame([], _schema(_ASSIGNMENTS))
-    if events.needs_survey:
-        events.survey()
 
     def place(log: _native.Log, model: Any) -> pa.RecordBatch:
         return model.assign(log, 1).table()
 
-    placed = events.map(place, _ASSIGNMENTS, partitions)
-    return (
-        placed
-        if events.case_type is None
-        else placed.withColumn("case", placed["case"].cast(events.case_type))
-    )
+    return _by_case(population, frame, place, _ASSIGNMENTS, partitions, reading)
+
+
+def forecast(
+    population: Population,
+    frame: DataFrame,
+    *,
+    outcomes: Iterable[object] = (),
+    each_step: bool = False,
+    partitions: int | None = None,
+    **reading: Unpack[Reading],
+) -> DataFrame:
+    """The rows of ``Population.forecast``, in no set order. It is computed as ``assign`` is."""
+    names, each_step = _population.action_names(outcomes), bool(each_step)
+    figures = population._native.forecast_figures(names, each_step)
+
+    def foresee(log: _native.Log, model: Any) -> pa.RecordBatch:
+        return model.forecast(log, names, each_step, 1)[0]
+
+    columns = {**_FORECASTS, **dict.fromkeys(figures, "double")}
+    return _by_case(population, frame, foresee, columns, partitions, reading)
+
+
+def _by_case(
+    population: Population,
+    frame: DataFrame,
+    work: Callable[[_native.Log, _native.Population | None], pa.RecordBatch],
+    columns: Mapping[str, str],
+    partitions: int | None,
+    reading: Mapping[str, Any],
+) -> DataFrame:
+    try:
+        events = _Events(frame, _reading.checked(reading), population._native)
+    except EmptyLogError:
+        return frame.sparkSession.createDataFrame([], _schema(columns)).toDF(*columns)
+    if events.needs_survey:
+        events.survey()
+    rows = events.map(work, columns, partitions)
+    return rows if events.case_type is None else rows.withColumn("case", rows["case"].cast(events.case_type))
+
+
+@lru_cache(maxsize=1)
+def _model(text: str) -> _native.Population:
+    """A worker keeps the model, with what its forecasts have prepared, from one partition to the next."""
+    return _native.Population(text)
 
 
 def _schema(columns: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} {kind}" for name, kind in columns.items())
+    """The columns are numbered, since a name may hold anything."""
+    return ", ".join(f"c{place} {kind}" for place, kind in enumerate(columns.values()))
 
 
 def _local(schema: pa.Schema, zone: str) -> pa.Schema:
@@ -232,14 +268,15 @@ class _Events:
             for first in batches:
                 stream = pa.RecordBatchReader.from_batches(first.schema, chain([first], batches))
                 try:
-                    result = work(stream, None if text is None else _native.Population(text))
+                    result = work(stream, None if text is None else _model(text))
                 except EmptyLogError:
                     return
                 fields = [
-                    (field.name, pa.string() if field.type == pa.large_string() else field.type)
-                    for field in result.schema
+                    (f"c{place}", pa.string() if field.type == pa.large_string() else field.type)
+                    for place, field in enumerate(result.schema)
                 ]
-                yield result.cast(pa.schema(fields))
+                yield result.rename_columns([name for name, _ in fields]).cast(pa.schema(fields))
 
         # mapInArrow takes a dot in a name for a path, so the columns travel by number.
-        return rows.drop(_KEY, _ROW).toDF(*map(str, range(len(names)))).mapInArrow(run, _schema(columns))
+        numbered = rows.drop(_KEY, _ROW).toDF(*map(str, range(len(names))))
+        return numbered.mapInArrow(run, _schema(columns)).toDF(*columns)

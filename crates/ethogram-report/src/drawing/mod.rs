@@ -1,5 +1,6 @@
 //! Graphs as pictures.
 
+mod difference;
 mod dot;
 mod layout;
 mod sketch;

@@ -8,6 +8,7 @@ use crate::{Contrasts, InWords, wait_in_words};
 
 const COMMONEST_ACTIONS: usize = 11;
 const TELLING_ACTIONS: usize = 3;
+pub(super) const MOST_ACTIONS: usize = COMMONEST_ACTIONS + TELLING_ACTIONS;
 const COMMONEST_EDGES: usize = 22;
 const TELLING_EDGES: usize = 4;
 
@@ -57,20 +58,15 @@ impl Scene<'_> {
         let mut shown: Vec<ActionId> = all.iter().copied().take(COMMONEST_ACTIONS).collect();
         let telling = contrasts.actions().into_iter().take(TELLING_ACTIONS).map(|mark| mark.what);
         for action in telling.chain(all.iter().copied()) {
-            if shown.len() < COMMONEST_ACTIONS + TELLING_ACTIONS && !shown.contains(&action) {
+            if shown.len() < MOST_ACTIONS && !shown.contains(&action) {
                 shown.push(action);
             }
         }
-        let place = |node: Option<ActionId>, boundary: usize| {
-            node.map_or(Some(boundary), |action| {
-                Some(2 + shown.iter().position(|&other| other == action)?)
-            })
-        };
         let (steps, all_steps) = (graph.total_weight(), self.whole.total_weight());
         let arrow = |edge: &Edge| {
             let (from, to, weight) = (
-                place(edge.from.action(), 0)?,
-                place(edge.to.action(), 1)?,
+                place(&shown, edge.from.action(), 0)?,
+                place(&shown, edge.to.action(), 1)?,
                 graph.weight(edge.from, edge.to),
             );
             let (usage, probability) = (weight / steps, graph.probability(edge.from, edge.to));
@@ -98,41 +94,23 @@ impl Scene<'_> {
             lacking.sort_by(|a, b| a.difference.total_cmp(&b.difference));
             arrows.extend(lacking.into_iter().take(TELLING_EDGES));
         }
-        let end =
-            Shape { lines: vec!["end".into()], color: None, decides: false, tip: "end".into() };
         let decisions = model.effective_decisions(self.actions);
-        let mut boxes = vec![self.shape(model, &decisions, Source::Start), end];
+        let mut boxes = vec![self.shape(model, &decisions, Source::Start), Shape::end()];
         boxes.extend(shown.iter().map(|&action| self.shape(model, &decisions, action.into())));
-        Sketch {
-            covered: arrows.iter().map(|arrow| arrow.usage).sum(),
-            boxes,
-            arrows,
-            all_actions: all.len(),
-        }
+        Sketch::new(boxes, arrows, all.len())
     }
 
     fn shape(&self, model: &Model, decisions: &[Decision], node: Source) -> Shape {
         let name = self.actions.node_name(node);
         let decision = decisions.iter().find(|decision| decision.at.as_deref() == name);
-        let mut tip = format!(
-            "{}: {} times",
-            shortened(name.unwrap_or("start"), 200),
-            number(model.graph().weight_leaving(node))
-        );
+        let shape = Shape::of(self.actions, self.palette, node);
+        let mut tip =
+            format!("{}: {} times", shape.tip, number(model.graph().weight_leaving(node)));
         tip.extend(
             decision
                 .map(|decision| format!("\n{}", shortened(&InWords(decision).to_string(), 400))),
         );
-        let lines = wrapped(
-            &node.action().map_or("start".into(), |action| label(self.actions, action, 42)),
-            14,
-        );
-        Shape {
-            lines,
-            color: node.action().map(|action| self.palette.color(action)),
-            decides: decision.is_some(),
-            tip,
-        }
+        Shape { decides: decision.is_some(), tip, ..shape }
     }
 
     fn edge_tip(&self, model: &Model, from: Source, to: Target) -> String {
@@ -156,7 +134,7 @@ impl Scene<'_> {
 }
 
 /// The heaviest arrows, those that differ the most, and each box's main way in and out.
-fn chosen(arrows: Vec<Arrow>) -> Vec<Arrow> {
+pub(super) fn chosen(arrows: Vec<Arrow>) -> Vec<Arrow> {
     let mut differences: Vec<f64> = arrows.iter().map(|arrow| arrow.difference).collect();
     differences.sort_by(|a, b| b.total_cmp(a));
     let telling = differences.get(TELLING_EDGES).map_or(0.0, |&next| next.max(0.0));
@@ -173,7 +151,34 @@ fn chosen(arrows: Vec<Arrow>) -> Vec<Arrow> {
     arrows.into_iter().enumerate().filter(keep).map(|(_, arrow)| arrow).collect()
 }
 
+impl Shape {
+    pub(super) fn of(actions: &Actions, palette: &Palette, node: Source) -> Self {
+        Self {
+            lines: wrapped(
+                &node.action().map_or("start".into(), |action| label(actions, action, 42)),
+                14,
+            ),
+            color: node.action().map(|action| palette.color(action)),
+            decides: false,
+            tip: shortened(actions.node_name(node).unwrap_or("start"), 200),
+        }
+    }
+
+    pub(super) fn end() -> Self {
+        Self { lines: vec!["end".into()], color: None, decides: false, tip: "end".into() }
+    }
+}
+
+/// The box of a node, if it has one. `boundary` is that of the start or of the end.
+pub(super) fn place(shown: &[ActionId], node: Option<ActionId>, boundary: usize) -> Option<usize> {
+    node.map_or(Some(boundary), |action| Some(2 + shown.iter().position(|&other| other == action)?))
+}
+
 impl Sketch {
+    pub(super) fn new(boxes: Vec<Shape>, arrows: Vec<Arrow>, all_actions: usize) -> Self {
+        Self { covered: arrows.iter().map(|arrow| arrow.usage).sum(), boxes, arrows, all_actions }
+    }
+
     /// Says how much of the model is drawn.
     pub(crate) fn coverage(&self) -> String {
         let shown = self.boxes.len() - 2;

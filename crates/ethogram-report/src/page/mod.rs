@@ -3,6 +3,7 @@
 mod answer;
 mod cases;
 mod graphs;
+mod groups;
 mod trust;
 
 use ethogram_graph::{ActionId, Actions, Graph};
@@ -46,7 +47,7 @@ impl Report<'_> {
             ("evidence", "How sure is this?", page.evidence()),
             ("simulation", "Simulated against real", page.simulation()),
             ("unusual", "Unusual cases", page.unusual()),
-            ("source", "What was read", page.source()),
+            ("source", "What was read", source(&self.reading, self.command)),
         ];
         let heading = format!(
             "{} in {}",
@@ -54,30 +55,13 @@ impl Report<'_> {
             shortened(self.title, 80)
         );
         let (cases, events) = (self.observations.case_count(), self.observations.event_count());
-        let document = html! {
-            (DOCTYPE)
-            html lang="en" {
-                head {
-                    meta charset="utf-8";
-                    meta http-equiv="Content-Security-Policy" content=(POLICY);
-                    meta name="viewport" content="width=device-width, initial-scale=1";
-                    link rel="icon" href="data:,";
-                    title { (heading) }
-                    style { (PreEscaped(include_str!("page.css"))) }
-                }
-                body {
-                    header {
-                        h1 { (heading) }
-                        p.quiet { (counted(cases, "case")) ", " (counted(events, "event")) ", " (counted(self.observations.actions().len(), "action")) }
-                        nav { @for (id, title, _) in &sections { a href={ "#" (id) } { (title) } } }
-                    }
-                    @for (id, title, content) in &sections { section id=(id) { h2 { (title) } (content) } }
-                    div #tip role="tooltip" hidden {}
-                    script { (PreEscaped(include_str!("page.js"))) }
-                }
-            }
-        };
-        Ok(document.into_string() + "\n")
+        let counts =
+            [(cases, "case"), (events, "event"), (self.observations.actions().len(), "action")];
+        Ok(document(
+            &heading,
+            &counts.map(|(count, noun)| counted(count, noun)).join(", "),
+            &sections,
+        ))
     }
 
     fn check(&self) -> Result<(), MismatchedParts> {
@@ -121,13 +105,41 @@ impl Page<'_> {
             @if runs.next().is_some() { span.quiet { "… " (counted(actions.len(), "event")) " in all" } }
         }
     }
+}
 
-    fn source(&self) -> Markup {
-        html! {
-            dl { @for (label, text) in &self.report.reading { dt { (label) } dd { (clean(text)) } } }
-            p { "This command makes the page again:" }
-            pre { code { (clean(self.report.command)) } }
+/// A whole page. Each section has an id, a title and its content.
+fn document(heading: &str, summary: &str, sections: &[(&str, &str, Markup)]) -> String {
+    let document = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta http-equiv="Content-Security-Policy" content=(POLICY);
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                link rel="icon" href="data:,";
+                title { (heading) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                header {
+                    h1 { (heading) }
+                    p.quiet { (summary) }
+                    nav { @for (id, title, _) in sections { a href={ "#" (id) } { (title) } } }
+                }
+                @for (id, title, content) in sections { section id=(id) { h2 { (title) } (content) } }
+                div #tip role="tooltip" hidden {}
+                script { (PreEscaped(include_str!("page.js"))) }
+            }
         }
+    };
+    document.into_string() + "\n"
+}
+
+fn source(reading: &[(&str, String)], command: &str) -> Markup {
+    html! {
+        dl { @for (label, text) in reading { dt { (label) } dd { (clean(text)) } } }
+        p { "This command makes the page again:" }
+        pre { code { (clean(command)) } }
     }
 }
 

@@ -1,6 +1,6 @@
 "use strict";
 
-for (const graph of document.querySelectorAll(".graph")) {
+for (const graph of document.querySelectorAll(".graph:not(.difference)")) {
   const slider = graph.querySelector("input[type=range]");
   const toggle = graph.querySelector("input[type=checkbox]");
   const update = () => {

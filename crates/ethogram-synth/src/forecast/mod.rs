@@ -10,8 +10,8 @@ use std::borrow::Cow;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ethogram_graph::{
-    ActionId, CaseScorer, Model, Observations, Population, Prospects, RunningCase, Scorer, Status,
-    Target, TooManySteps, TypeId,
+    ActionId, CaseScorer, Forecast, Model, Observations, Population, Prospects, RunningCase,
+    Scorer, Status, Target, TooManySteps, TypeId,
 };
 use foldhash::HashMap;
 
@@ -102,7 +102,7 @@ impl Forecaster {
     ) -> Result<LogForecaster<'a>, Error> {
         let outcomes =
             outcomes.iter().map(|name| self.outcome(name.as_ref())).collect::<Result<_, _>>()?;
-        let has_times = self.population().types().iter().any(|kind| kind.model.has_times());
+        let has_times = self.population().takes_time();
         Ok(LogForecaster {
             forecaster: self,
             cases: self.scorer.on(observations),
@@ -112,7 +112,7 @@ impl Forecaster {
     }
 
     fn outcome(&self, name: &str) -> Result<Arc<Outcome>, Error> {
-        let action = crate::error::action_named(self.population().actions(), name)?;
+        let action = self.population().actions().find(name)?;
         let new = || {
             let types = || self.futures.iter();
             let (exact, trees) =
@@ -144,31 +144,32 @@ impl LogForecaster<'_> {
         Ok(())
     }
 
-    /// Whether its forecasts have the time left.
-    pub fn has_times(&self) -> bool {
-        self.has_times
-    }
-
-    /// The log's cases under the population's models.
-    pub fn cases(&self) -> &CaseScorer<'_> {
-        &self.cases
-    }
-
     /// The forecast for a case at the time of the log's export. Panics past the last case.
     pub fn at_export(&self, case: usize) -> Result<Outlook, Error> {
-        let done: Vec<bool> = self
-            .outcomes
-            .iter()
-            .map(|own| self.cases.actions(case).any(|action| action == Some(own.action)))
-            .collect();
         let running = self.cases.at_export(case);
-        self.outlook(&running, &running.prospects(), &done)
+        self.outlook(&running, &running.prospects(), &self.done(case, running.len()))
     }
 
-    /// The forecast for a case before its first event, from its inputs alone. Panics past the last case.
-    pub fn at_start(&self, case: usize) -> Result<Outlook, Error> {
-        let running = self.cases.follow(case);
-        self.outlook(&running, &running.prospects(), &vec![false; self.outcomes.len()])
+    /// The forecast after so many of a case's events, with what is known of the time since, and also the
+    /// chance of every type and action. Panics past the last case.
+    pub fn in_full(
+        &self,
+        case: usize,
+        events: usize,
+        status: Option<Status>,
+    ) -> Result<(Outlook, Forecast), Error> {
+        let running = self.cases.after(case, events, status);
+        Ok((
+            self.outlook(&running, &running.prospects(), &self.done(case, events))?,
+            running.forecast(),
+        ))
+    }
+
+    fn done(&self, case: usize, events: usize) -> Vec<bool> {
+        let is_done = |own: &Arc<Outcome>| {
+            self.cases.actions(case).take(events).any(|action| action == Some(own.action))
+        };
+        self.outcomes.iter().map(is_done).collect()
     }
 
     /// Replays a case, with a forecast after each event from it and those before it. Panics past the

@@ -20,6 +20,9 @@ pub(crate) fn result_warning(warning: &ethogram::Warning) -> String {
         ethogram::Warning::OpenCases { .. } => {
             format!("{warning}; if none is, say so with --finished")
         }
+        ethogram::Warning::InputsUnknown(_) => {
+            format!("{warning}; give them with --set NAME=VALUE")
+        }
         ethogram::Warning::OnePeak { bandwidth } => {
             format!("{warning}; try --bandwidth {:.3}, or the default method", bandwidth / 2.0)
         }

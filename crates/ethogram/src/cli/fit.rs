@@ -17,6 +17,9 @@ pub(crate) struct Args {
     /// The number of types [default: chosen from the log]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=256))]
     types: Option<u16>,
+    /// Takes given groups for the types: a column, does:ACTION, began:month or began:DATE
+    #[arg(long, value_name = "COLUMN", conflicts_with_all = ["types", "method", "bandwidth"])]
+    by: Option<String>,
     /// mixture, or MAGIC CLASS with kmeans or mean-shift
     #[arg(long, default_value = "mixture")]
     method: String,
@@ -29,7 +32,7 @@ pub(crate) struct Args {
     /// Also writes each case's MAGIC CLASS vector, as CSV
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
-    /// Shows how the types differ in these columns, which are never used for fitting
+    /// Shows how the types differ in these columns, or in does:ACTION or began:month. No fit reads them
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     describe: Vec<String>,
     /// The folder to write [default: a new one, named after the log]
@@ -73,6 +76,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
 
     let log = args.input.read(&Options {
         attributes: args.describe.clone(),
+        by: args.by.clone(),
         order_only: false,
         ..args.input.options()
     })?;
@@ -127,8 +131,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
         let Fit { stability, evidence, bandwidth, .. } = &fit;
         let mut types = json!(overview.types);
-        for (index, score) in stability.iter().enumerate() {
-            types[index]["stability"] = json!(score);
+        for index in 0..overview.types.len() {
+            types[index]["stability"] = json!(stability.get(index));
             let cases = fit
                 .assignments
                 .cases

@@ -12,11 +12,27 @@ use crate::terminal::{counted, note, with_progress};
 
 // `More` holds the flags that only some commands have.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Reading the log (an ordinary one needs none of these)")]
 pub(crate) struct Input<More: Flags = ForModel> {
     /// The log, or - for standard input. Several files, or a folder, are read as one log
-    #[arg(value_name = "LOG", required = true, help_heading = None)]
+    #[arg(value_name = "LOG", required = true)]
     pub(crate) logs: Vec<PathBuf>,
+    #[command(flatten)]
+    how: How<More>,
+}
+
+// For a command that can do without a log.
+#[derive(clap::Args)]
+pub(crate) struct Running {
+    /// Runs the open cases of this log on from where they stand. It can be repeated
+    #[arg(long = "continue", value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    #[command(flatten)]
+    how: How<ForModel>,
+}
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Reading the log (an ordinary one needs none of these)")]
+struct How<More: Flags> {
     /// table (with a header) or lines (one sequence each), where a file could be either
     #[arg(long, value_name = "FORMAT")]
     input: Option<Format>,
@@ -84,11 +100,11 @@ pub(crate) trait Flags: clap::Args {
 }
 
 // For commands that only count events.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct ForCounts {}
 
 // For commands that model or score cases.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct ForCases {
     /// Says that no case was still running when the log was exported
     #[arg(long, conflicts_with = "open")]
@@ -102,7 +118,7 @@ pub(crate) struct ForCases {
 }
 
 // For commands that read a log as a model's own was read.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub(crate) struct ForModel {
     #[command(flatten)]
     cases: ForCases,
@@ -134,9 +150,19 @@ impl Flags for ForModel {
     }
 }
 
-impl<More: Flags> Input<More> {
-    /// The options that the flags stand for. Times only order the events.
-    pub(crate) fn options(&self) -> Options {
+impl Running {
+    pub(crate) fn input(&self) -> Option<Input> {
+        if self.logs.is_empty()
+            && self.how.options() != (Options { order_only: true, ..Options::default() })
+        {
+            crate::bad_usage("flags for reading a log need one; give it with --continue");
+        }
+        (!self.logs.is_empty()).then(|| Input { logs: self.logs.clone(), how: self.how.clone() })
+    }
+}
+
+impl<More: Flags> How<More> {
+    fn options(&self) -> Options {
         self.more.apply(Options {
             format: self.input,
             case: self.case.clone(),
@@ -160,6 +186,13 @@ impl<More: Flags> Input<More> {
             order_only: true,
             ..Options::default()
         })
+    }
+}
+
+impl<More: Flags> Input<More> {
+    /// The options that the flags stand for. Times only order the events.
+    pub(crate) fn options(&self) -> Options {
+        self.how.options()
     }
 
     pub(crate) fn read_quietly(&self, options: &Options) -> Result<Log> {

@@ -1,6 +1,7 @@
 //! The `ethogram` command.
 
 mod advice;
+mod compare;
 mod files;
 mod fit;
 mod graph;
@@ -38,6 +39,8 @@ enum Command {
     Fit(fit::Args),
     /// Shows what was read from a log, what was assumed and what was left out
     Inspect(inspect::Args),
+    /// Says whether given groups of cases differ, and where
+    Compare(compare::Args),
     /// Prints a log's average graph
     Graph(graph::Args),
     /// Gives each case of a log its type and surprise
@@ -84,6 +87,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
     match cli.command {
         Command::Fit(args) => fit::run(args),
         Command::Inspect(args) => inspect::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Graph(args) => graph::run(args),
         Command::Assign(args) => model::assign::run(args),
         Command::Predict(args) => model::predict::run(args),

@@ -33,7 +33,7 @@ pub(crate) fn print_types(
         writeln!(out, "Finer splits exist; ask for them with --types.")?;
     }
     for (index, kind) in overview.types.iter().enumerate() {
-        print_type(out, index + 1, kind, several.then(|| fit.stability[index]))?;
+        print_type(out, index + 1, kind, fit.stability.get(index).copied().filter(|_| several))?;
     }
     overview
         .attributes

@@ -32,15 +32,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
     destination.write(|out| assignments.write_csv_with(&population, observations, &chances, out))
 }
 
-/// Reads a log with whichever of the model's inputs it has, and says what does not match.
+/// Reads a log and places its cases, and says what does not match.
 pub(crate) fn read_and_assign(
     file: &ModelFile,
     population: &Population,
     input: &Input,
     options: Options,
 ) -> Result<(Log, Assignments)> {
-    let log = input
-        .read(&ethogram::log_options_for(population, options).with_context(|| file.name())?)?;
+    let log = file.read(population, input, options)?;
     let assignments =
         with_progress(|progress| ethogram::assign(population, &log.observations, progress))
             .with_context(|| file.name())?;

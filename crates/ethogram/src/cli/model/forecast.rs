@@ -25,8 +25,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<()> {
     let population = args.model.load()?;
     let destination = args.out.claim(args.input.logs.iter().chain([&args.model.path()]))?;
-    let options = ethogram::log_options_for(&population, args.input.options());
-    let log = args.input.read(&options.with_context(|| args.model.name())?)?;
+    let log = args.model.read(&population, &args.input, args.input.options())?;
     let forecaster = Forecaster::new(&population);
     let settings = ForecastSettings { outcomes: args.outcomes, each_step: args.each_step };
     let forecasts = with_progress(|progress| {

@@ -1,6 +1,7 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
+use ethogram::{Forecaster, LiveCase, wait_in_words};
 
-use super::ModelFile;
+use super::{ModelFile, answer, check_set_once};
 use crate::files;
 use crate::terminal::{printable, warn};
 
@@ -11,14 +12,28 @@ pub(crate) struct Args {
     /// The actions so far, one argument each
     #[arg(value_name = "ACTION")]
     actions: Vec<String>,
+    /// Gives an input's value; `show` lists the inputs. It can be repeated
+    #[arg(long, value_name = "INPUT=VALUE", value_parser = answer)]
+    set: Vec<(String, String)>,
+    /// Adds the chance that this action is still to come. It can be repeated
+    #[arg(long = "outcome", value_name = "ACTION", allow_hyphen_values = true)]
+    outcomes: Vec<String>,
     /// Prints the result as JSON, with every type and action
     #[arg(long)]
     json: bool,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let population = args.model.load()?;
-    let prediction = ethogram::predict(&population, &args.actions);
+    check_set_once(&args.set);
+    let forecaster = Forecaster::new(&args.model.load()?);
+    let case = LiveCase {
+        actions: args.actions,
+        inputs: args.set,
+        outcomes: args.outcomes,
+        ..LiveCase::default()
+    };
+    let prediction =
+        ethogram::predict_case(&forecaster, &case).with_context(|| args.model.name())?;
     warn(&prediction.warnings);
     files::print(|out| {
         if args.json {
@@ -46,6 +61,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
                     printable(name)
                 )?;
             }
+        }
+        for outcome in &prediction.reaches {
+            let name = printable(outcome.action.unwrap_or_default());
+            writeln!(out, "still to come: {name}, {:.1}%", 100.0 * outcome.probability)?;
+        }
+        if let Some(left) = prediction.remaining {
+            let [median, low, high] = [left.median, left.low, left.high].map(wait_in_words);
+            writeln!(out, "time left: {median}, and in 80% of such cases {low} to {high}")?;
         }
         Ok(())
     })

@@ -3,15 +3,16 @@ use ethogram::Population;
 use ethogram::log::{append_table, write_table};
 use ethogram::synth::Simulation;
 
-use super::ModelFile;
+use super::{ModelFile, answer, check_set_once};
 use crate::files::{Destination, OutFile};
-use crate::terminal::{counted, note, with_progress};
+use crate::input::Running;
+use crate::terminal::{counted, note, warn, with_progress};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelFile,
-    /// The number of cases [default: 1000, or all that arrive before --until]
+    /// The number of new cases [default: 1000, or all that arrive before --until; with --continue alone, none]
     #[arg(short, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     n: Option<u32>,
     /// When cases begin to arrive, such as 2024-03-01T08:00 [default: the start of the fitted log]
@@ -34,21 +35,27 @@ pub(crate) struct Args {
     /// The seed of all randomness
     #[arg(long, default_value_t = 0)]
     seed: u64,
-}
-
-fn answer(text: &str) -> Result<(String, String), String> {
-    let (name, value) = text.rsplit_once('=').ok_or("write it as DECISION=VALUE")?;
-    Ok((name.trim().to_owned(), value.trim().to_owned()))
+    #[command(flatten)]
+    running: Running,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let mut named = std::collections::HashSet::new();
-    if let Some((name, _)) = args.set.iter().find(|(name, _)| !named.insert(name)) {
-        crate::bad_usage(&format!("{name:?} is set twice"));
+    check_set_once(&args.set);
+    let (mut population, path) = (args.model.load()?, args.model.path());
+    let running = args.running.input();
+    let destination =
+        args.out.claim(running.iter().flat_map(|input| &input.logs).chain([&path]))?;
+    let log =
+        running.map(|input| args.model.read(&population, &input, input.options())).transpose()?;
+    if let Some(log) = &log {
+        population = population.at_present();
+        warn(&ethogram::mismatches(&population, &log.observations));
     }
-    let (population, destination) = (args.model.load()?, args.out.claim([&args.model.path()])?);
     let prepare = || {
         let mut simulation = Simulation::new(&population);
+        if let Some(log) = &log {
+            simulation = simulation.continuing(&log.observations);
+        }
         if !args.types.is_empty() {
             simulation =
                 simulation.mix(args.types.iter().map(|text| weighted_type(text, &population)))?;
@@ -61,7 +68,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
             .try_fold(simulation, |simulation, (name, value)| simulation.set(name, value))
     };
     let simulation = prepare().with_context(|| args.model.name())?;
-    let cases = args.n.unwrap_or(if args.until.is_some() { u32::MAX } else { 1000 });
+    let cases = args.n.unwrap_or(match (&args.until, &log) {
+        (Some(_), _) => u32::MAX,
+        (None, Some(_)) => 0,
+        (None, None) => 1000,
+    });
     write(simulation, cases, args.seed, destination)
 }
 
@@ -77,12 +88,12 @@ pub(crate) fn write(
     let written = with_progress(|progress| {
         let batches = simulation.batches(cases as usize, seed, progress)?;
         destination.write(|out| {
-            for batch in batches {
+            for (index, batch) in batches.enumerate() {
                 let batch = batch.map_err(|error| {
                     failure = Some(error);
                     std::io::ErrorKind::Other
                 })?;
-                let write = if events == 0 { write_table } else { append_table };
+                let write = if index == 0 { write_table } else { append_table };
                 write(&batch, &mut *out)?;
                 (events, written_cases) =
                     (events + batch.event_count(), written_cases + batch.case_count());

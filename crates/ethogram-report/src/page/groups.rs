@@ -1,0 +1,82 @@
+//! The page on how given groups differ.
+
+use ethogram_graph::{Actions, Graph};
+use maud::{Markup, html};
+
+use super::{MOST_DRAWN, document, source};
+use crate::drawing::{Sketch, picture};
+use crate::palette::Palette;
+use crate::words::{counted, shortened};
+use crate::{GroupComparison, GroupDifference, Respect};
+
+impl GroupComparison {
+    /// One self-contained page that works offline. `whole` is the log's average graph over `actions`,
+    /// `reading` says how the log was read, and `command` makes the page again.
+    pub fn to_html(
+        &self,
+        actions: &Actions,
+        whole: &Graph,
+        reading: &[(&'static str, String)],
+        command: &str,
+    ) -> String {
+        let heading =
+            format!("{} by {}", counted(self.groups.len(), "group"), shortened(&self.by, 80));
+        let sizes: Vec<String> = self
+            .groups
+            .iter()
+            .map(|own| format!("{}: {}", shortened(&own.name, 60), counted(own.cases, "case")))
+            .collect();
+        let sections = [
+            ("differences", "Where they differ", self.table()),
+            ("graphs", "The difference graph", self.graphs(actions, whole)),
+            ("source", "What was read", source(reading, command)),
+        ];
+        document(&heading, &sizes.join("; "), &sections)
+    }
+
+    fn table(&self) -> Markup {
+        const SHOWN: usize = 15;
+        const MOST: usize = 500;
+        let (first, rest) = self.differences.split_at(SHOWN.min(self.differences.len()));
+        let rows = |differences: &[GroupDifference]| {
+            html! {
+                .scroll { table {
+                    tr { th { "Group" } th { "In what" } th { "This group" } th { "The others" } th { "Difference (95% interval)" } }
+                    @for difference in differences { tr {
+                        td { (shortened(&difference.group, 60)) }
+                        td { (shortened(&difference.subject(), 200)) }
+                        @for figure in difference.figures() { td.figure { (figure) } }
+                    } }
+                } }
+            }
+        };
+        html! {
+            p { strong { (self.verdict()) } }
+            @if let Some(notice) = self.notice() { p.notice { (shortened(&notice, 600)) "." } }
+            @if !first.is_empty() { (rows(first)) }
+            @if !rest.is_empty() { details {
+                summary { (counted(rest.len(), "weaker difference")) @if rest.len() > MOST { ", of which " (MOST) " are here" } }
+                (rows(&rest[..MOST.min(rest.len())]))
+            } }
+            p.quiet { "The strongest evidence comes first. Each case counts once, however many events it has. Groups that meant nothing would show any difference at most one time in twenty. Times are typical ones, which a few very long cases do not move." }
+        }
+    }
+
+    fn graphs(&self, actions: &Actions, whole: &Graph) -> Markup {
+        let palette = Palette::new(std::iter::empty(), whole);
+        let is_pair = self.groups.len() == 2;
+        html! {
+            p { "An edge is colored where the group takes it in a clearly larger or smaller share of the steps from its action. The larger that difference, the wider it is. " span.screen { "Point at an edge for its figures." } }
+            @for group in self.groups.iter().skip(usize::from(is_pair)).take(MOST_DRAWN) {
+                @let choices = self.differences.iter().filter(|own| own.respect == Respect::Choice && (is_pair || own.group == group.name));
+                @let drawn = picture(&Sketch::of_differences(actions, whole, &palette, &group.name, choices));
+                @let others = if is_pair { shortened(&self.groups[0].name, 60) } else { "the others".into() };
+                figure.graph.difference {
+                    h3 { (shortened(&group.name, 60)) " against " (others) }
+                    .scroll { svg viewBox={ "0 0 " (drawn.width) " " (drawn.height) } style={ "--width:" (drawn.width) "px" } role="img" aria-label="A difference graph" { (drawn.content) } }
+                    figcaption.quiet { b.more { "━━" } " more often in " (shortened(&group.name, 60)) ", " b.less { "╍╍" } " less often. Gray edges show no clear difference. Only the main actions and those that differ the most are drawn." }
+                }
+            }
+        }
+    }
+}
