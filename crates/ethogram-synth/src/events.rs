@@ -69,8 +69,10 @@ impl<'a> Events<'a> {
         rng: &mut impl Rng,
         progress: Progress,
     ) -> Result<(), Error> {
+        /// Enough for a silence that only one wait in a thousand outlasts.
+        const TRIES: usize = 2048;
         agent.set_arrival(Some(arrival));
-        let Some(first) = agent.resume(case, TypeId::new(kind), rng) else { return Ok(()) };
+        let Some(first) = agent.resume(case, TypeId::new(kind), TRIES, rng) else { return Ok(()) };
         self.real_ids.push(id);
         self.add_steps(agent, Some(first), (kind, arrival), rng, progress)
     }

@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use ethogram_graph::{Observations, Population, Progress, TypeId};
+use ethogram_graph::{Observations, Population, Progress, Status, TypeId};
 use ethogram_log::write_cases;
 use ethogram_synth::{Forecaster, LogForecaster, Outlook};
 use rayon::prelude::*;
@@ -79,7 +79,7 @@ pub fn forecast<'a>(
         warnings.push(Warning::NoTimeLeft);
     } else if observations.times().is_none() {
         warnings.push(Warning::MissingTimes);
-    } else if !settings.each_step {
+    } else if !settings.each_step && matches!(observations.status(0), Status::Silent(_)) {
         warnings.extend(assign::lone_last_time(observations));
     }
     Ok(Forecasts {

@@ -9,15 +9,16 @@ use crate::{ActionId, RunningCase, TypeId};
 impl Agent<'_> {
     /// Takes over a running case that is taken to be of this agent's type and to go on, and makes
     /// its next step, which comes after its silence. `None` if the model has no way on from there.
+    ///
+    /// Where none of `tries` drawn waits outlasts the silence, the wait begins anew.
     #[doc(hidden)]
     pub fn resume(
         &mut self,
         case: &RunningCase,
         kind: TypeId,
+        tries: usize,
         rng: &mut impl Rng,
     ) -> Option<ActionId> {
-        /// A silence that so many drawn waits fall short of says nothing more of the wait to come.
-        const TRIES: usize = 256;
         self.take_over(case, kind, rng);
         let program = self.program;
         let row = &program.rows[self.current_row()];
@@ -28,10 +29,10 @@ impl Agent<'_> {
         let from = program.nodes[self.state.index()].source.action();
         let free = self.history.stopwatch.free;
         let now = case.silence().map(|silence| free.saturating_add(nanoseconds(silence)));
-        let mut latest = None;
-        for _ in 0..TRIES {
+        let (mut latest, slowness) = (None, case.slowness(kind));
+        for _ in 0..tries {
             let outcome = program.choose(row, rng.next_u32());
-            self.draw_pace(case.slowness(kind), rng);
+            self.draw_pace(slowness, rng);
             let start = from.map_or(free, |from| self.draw_start(from, outcome.0, rng));
             latest = latest.max(Some((start, outcome)));
             if now.is_none_or(|now| start > now) {

@@ -172,7 +172,7 @@ impl<'a> CaseScorer<'a> {
         for (kind, walk) in walks.iter().enumerate() {
             let (ended, waiting) = self.scorer.fates(kind, walk, Some(status));
             going_on.push(waiting / (ended + waiting));
-            score.posterior.push(walk.log2 + (walk.prior * (ended + waiting)).log2());
+            score.posterior.push(walk.log2(ended + waiting));
         }
         let priors: f64 = walks.iter().map(|walk| walk.prior).sum();
         let bits = priors.log2() - normalize(&mut score.posterior);

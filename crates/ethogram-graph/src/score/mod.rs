@@ -59,8 +59,9 @@ pub struct Forecast {
 struct Walk {
     /// The type's share, as the case's inputs shift it.
     prior: f64,
-    /// The base-2 logarithm of the chance of the actions.
-    log2: f64,
+    /// The chance of the actions is this times 2 to that, which saves most logarithms.
+    chance: f64,
+    exponent: f64,
     place: Place,
     end_factor: f64,
 }
@@ -165,14 +166,9 @@ impl Scorer {
         if !plain {
             walk.begin(program, context, events.clone(), history);
         }
-        let mut chance = 1.0;
         for (event, &action) in (events.start..).zip(actions) {
             let outcome = self.outcome(action);
-            chance *= self.next(kind, &walk, outcome);
-            if chance < 1e-150 {
-                walk.log2 += std::mem::replace(&mut chance, 1.0).log2();
-            }
-            walk.place.source = outcome;
+            walk.step(outcome, self.next(kind, &walk, outcome));
             if plain {
                 let state = action.and_then(|action| program.questionnaire.state_of(action));
                 walk.place.row = state.map(State::index);
@@ -180,7 +176,6 @@ impl Scorer {
                 walk.take(program, action, context, event, history);
             }
         }
-        walk.log2 += chance.log2();
         walk
     }
 
@@ -193,7 +188,22 @@ impl Scorer {
 impl Walk {
     fn start(share: f64) -> Self {
         let place = Place { row: Some(State::START.index()), source: 0 };
-        Self { prior: share, log2: 0.0, place, end_factor: 1.0 }
+        Self { prior: share, chance: 1.0, exponent: 0.0, place, end_factor: 1.0 }
+    }
+
+    #[inline(always)]
+    fn step(&mut self, outcome: usize, chance: f64) {
+        self.place.source = outcome;
+        self.chance *= chance;
+        if self.chance < 1e-100 {
+            self.exponent += std::mem::replace(&mut self.chance, 1.0).log2();
+        }
+    }
+
+    /// The base-2 logarithm of the joint chance of the type, the actions, and a fate with this chance.
+    #[inline]
+    fn log2(&self, fate: f64) -> f64 {
+        self.exponent + (self.chance * self.prior * fate).log2()
     }
 
     /// Starts the history of the case whose rows in the context are `events`.

@@ -6,7 +6,7 @@ use super::{CasePace, Forecast, Scorer, Timing, Walk, normalize};
 use crate::{ActionId, Context, Habit, History, State, Status, Target, TypeId};
 
 /// A type that is less likely than this has no say in what comes next.
-const NEGLIGIBLE: f64 = 1e-9;
+const NEGLIGIBLE: f64 = 1e-7;
 
 /// What is known of a case so far, and what that says of its type and its next action.
 ///
@@ -38,9 +38,9 @@ pub(crate) struct Trail {
 
 /// The chances of what follows in one type, given that the case is of that type.
 struct Sequel {
-    /// For the actions of its row, what their smoothed chances are multiplied by.
-    factors: Vec<(ActionId, f64)>,
-    /// The same for all other actions.
+    /// The actions of its row, in order.
+    actions: Vec<(ActionId, f64)>,
+    /// What the smoothed chance of any other action is multiplied by.
     otherwise: f64,
     end: f64,
 }
@@ -87,13 +87,12 @@ impl<'a> RunningCase<'a> {
         for (kind, (trail, context)) in self.trails.iter_mut().zip(self.contexts).enumerate() {
             let program = &*scorer.types[kind].program;
             let Trail { walk, history, habits, state } = trail;
-            walk.log2 += scorer.next(kind, walk, outcome).log2();
+            walk.step(outcome, scorer.next(kind, walk, outcome));
             if let Some((row, action)) =
                 walk.place.row.zip(action).filter(|own| program.habits.have_a_say(own.0))
             {
                 program.note_choice(&program.rows[row], habits, action);
             }
-            walk.place.source = outcome;
             walk.take(program, action, context, self.seen.end, history);
             *state = walk.place.row.map_or(*state, |row| program.rows[row].state);
         }
@@ -128,7 +127,7 @@ impl<'a> RunningCase<'a> {
         let fates = |kind: usize| self.scorer.fates(kind, &self.trails[kind].walk, self.status);
         let fates: Vec<_> = (0..self.trails.len()).map(fates).collect();
         let weight = |(Trail { walk, .. }, (ended, waiting)): (&Trail, &(f64, f64))| {
-            walk.log2 + (walk.prior * (ended + waiting)).log2()
+            walk.log2(ended + waiting)
         };
         let mut posterior: Vec<f64> = self.trails.iter().zip(&fates).map(weight).collect();
         normalize(&mut posterior);
@@ -143,21 +142,24 @@ impl<'a> RunningCase<'a> {
         let Trail { walk, habits, history, .. } = &self.trails[kind];
         let program = &*self.scorer.types[kind].program;
         let slots = walk.place.row.map_or(0..0, |row| program.rows[row].slot_range());
-        let mut factors: Vec<_> =
-            slots.clone().map(|slot| (program.slots[slot].outcomes[0].0, 1.0)).collect();
-        let smoothed = |action: ActionId| self.scorer.next(kind, walk, action.index() + 1);
-        let weighed = |factors: &[(ActionId, f64)]| -> f64 {
-            factors.iter().map(|&(action, factor)| factor * smoothed(action)).sum()
+        let smoothed = |slot: usize| {
+            let action = program.slots[slot].outcomes[0].0;
+            (action, self.scorer.next(kind, walk, action.index() + 1))
         };
-        let in_row = weighed(&factors);
+        let mut actions: Vec<_> = slots.clone().map(smoothed).collect();
+        let total = |actions: &[(ActionId, f64)]| actions.iter().map(|own| own.1).sum::<f64>();
+        let scale = |actions: &mut [(ActionId, f64)], factor: f64| {
+            actions.iter_mut().for_each(|own| own.1 *= factor)
+        };
+        let in_row = total(&actions);
         if walk.place.row.is_some_and(|row| program.habits.have_a_say(row))
             && history.steps() < program.rules_until
         {
-            for (slot, (_, factor)) in slots.zip(&mut factors) {
-                *factor = program.habit_factor(slot, habits);
+            for (slot, (_, chance)) in slots.zip(&mut actions) {
+                *chance *= program.habit_factor(slot, habits);
             }
-            let scale = in_row / weighed(&factors);
-            factors.iter_mut().for_each(|(_, factor)| *factor *= scale);
+            let factor = in_row / total(&actions);
+            scale(&mut actions, factor);
         }
         let mut otherwise = 1.0;
         if let (Some(timing), Some(silence), Some(row)) =
@@ -166,17 +168,17 @@ impl<'a> RunningCase<'a> {
             // Past all known waits, the silence favors no action.
             otherwise = timing.outlasting_anywhere(silence).max(1e-12);
             let mut known = timing.outlasting_by_action(kind, program, row, silence).peekable();
-            for (action, factor) in &mut factors {
+            for (action, chance) in &mut actions {
                 let own = known.next_if(|own| own.0 == *action);
-                *factor *= own.map_or(otherwise, |(_, steps, share)| {
+                *chance *= own.map_or(otherwise, |(_, steps, share)| {
                     (steps * share + otherwise) / (steps + 1.0)
                 });
             }
         }
         let elsewhere = (1.0 - self.scorer.next(kind, walk, 0) - in_row).max(f64::EPSILON);
-        let scale = waiting / (ended + waiting) / (weighed(&factors) + otherwise * elsewhere);
-        factors.iter_mut().for_each(|(_, factor)| *factor *= scale);
-        Sequel { factors, otherwise: otherwise * scale, end: ended / (ended + waiting) }
+        let factor = waiting / (ended + waiting) / (total(&actions) + otherwise * elsewhere);
+        scale(&mut actions, factor);
+        Sequel { actions, otherwise: otherwise * factor, end: ended / (ended + waiting) }
     }
 
     /// The chance of each type, and of every action that could come next.
@@ -257,14 +259,9 @@ impl Prospects<'_> {
     /// model has next. The chance of the others is spread over them.
     pub fn expected(&self, kind: TypeId, value: impl Fn(ActionId) -> f64) -> f64 {
         let Some(sequel) = self.sequel(kind) else { return 0.0 };
-        let (mut sum, mut covered) = (0.0, 0.0);
-        for &(action, _) in &sequel.factors {
-            let chance = self.joint_in(kind.index(), sequel, Some(action.into()));
-            (sum, covered) = (sum + chance * value(action), covered + chance);
-        }
-        sum / f64::max(covered, f64::MIN_POSITIVE)
-            * self.posterior[kind.index()]
-            * (1.0 - sequel.end)
+        let sum: f64 = sequel.actions.iter().map(|&(action, chance)| chance * value(action)).sum();
+        let covered: f64 = sequel.actions.iter().map(|own| own.1).sum();
+        sum / covered.max(f64::MIN_POSITIVE) * self.posterior[kind.index()] * (1.0 - sequel.end)
     }
 
     fn sequel(&self, kind: TypeId) -> Option<&Sequel> {
@@ -285,24 +282,33 @@ impl Prospects<'_> {
             Some(Target::End) => return self.posterior[kind] * sequel.end,
             other => other.and_then(Target::action),
         };
-        let place = sequel.factors.binary_search_by_key(&action, |&(own, _)| Some(own));
-        let factor = place.map_or(sequel.otherwise, |place| sequel.factors[place].1);
-        self.posterior[kind]
-            * factor
-            * scorer.next(kind, &trails[kind].walk, scorer.outcome(action))
+        let place = sequel.actions.binary_search_by_key(&action, |&(own, _)| Some(own));
+        let elsewhere =
+            |_| sequel.otherwise * scorer.next(kind, &trails[kind].walk, scorer.outcome(action));
+        self.posterior[kind] * place.map_or_else(elsewhere, |place| sequel.actions[place].1)
     }
 
     /// The likeliest of what any type does next, with its chance.
     pub fn likeliest_next(&self) -> (Target, f64) {
-        let mut candidates = vec![Target::End];
-        for (kind, sequel) in &self.sequels {
-            candidates.extend(sequel.factors.iter().map(|&(action, _)| Target::Action(action)));
-            if sequel.factors.is_empty() {
-                candidates.extend(
-                    self.case.scorer.pool.likely_after(self.case.trails[*kind].walk.place.source),
-                );
-            }
+        let joint = || {
+            self.sequels.iter().flat_map(|(kind, sequel)| {
+                sequel
+                    .actions
+                    .iter()
+                    .map(|&(action, chance)| (action, self.posterior[*kind] * chance))
+            })
+        };
+        // What is the likeliest in all must have a fair part of that in some type.
+        let least = joint().map(|own| own.1).fold(0.0, f64::max) / self.sequels.len() as f64;
+        let mut candidates: Vec<Target> =
+            joint().filter(|own| own.1 >= least).map(|own| own.0.into()).collect();
+        if self.sequels.iter().any(|(kind, sequel)| {
+            sequel.actions.is_empty() && self.posterior[*kind] * (1.0 - sequel.end) >= least
+        }) {
+            candidates
+                .extend(self.case.scorer.pool.likely_after(self.case.trails[0].walk.place.source));
         }
+        candidates.push(Target::End);
         candidates.sort_unstable();
         candidates.dedup();
         let rated = candidates.into_iter().rev().map(|to| (to, self.chance(Some(to))));

@@ -1,5 +1,7 @@
 //! Time zones by name.
 
+use std::sync::LazyLock;
+
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
@@ -27,8 +29,15 @@ const ABBREVIATIONS: [(&str, i64); 17] = [
 
 /// The seconds east of UTC that an abbreviation stands for.
 pub(super) fn abbreviated(word: &[u8]) -> Option<i64> {
-    let has = |names: &str| names.split(' ').any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
-    ABBREVIATIONS.iter().find(|(names, _)| has(names)).map(|(_, minutes)| minutes * 60)
+    // Every time with an offset comes by here, most with no word at all.
+    static BY_NAME: LazyLock<Vec<(&str, i64)>> = LazyLock::new(|| {
+        let named = |&(names, minutes): &(&'static str, i64)| {
+            names.split(' ').map(move |name| (name, minutes * 60))
+        };
+        ABBREVIATIONS.iter().flat_map(named).collect()
+    });
+    word.first()?;
+    BY_NAME.iter().find(|(name, _)| word.eq_ignore_ascii_case(name.as_bytes())).map(|own| own.1)
 }
 
 /// The seconds east of UTC in a zone such as `Europe/Paris` when its clocks show `local`. An hour

@@ -174,12 +174,17 @@ impl Futures {
     }
 
     /// A real case's node and answers, if enough simulated cases came by there.
-    pub(super) fn locate(&self, case: &RunningCase, kind: TypeId) -> Option<(usize, Vec<u8>)> {
+    pub(super) fn locate(&self, case: &RunningCase, kind: TypeId) -> Option<(usize, Vec<f32>)> {
         let node = *self.positions.get(&case.node(kind)?)?;
         let mut values = Vec::with_capacity(self.width());
         self.situation.read(case.history(kind), &mut values);
         values.extend(self.has_pace.then(|| pace(case.pace())));
-        Some((node, values.iter().zip(&self.cuts).map(bucket).collect()))
+        Some((node, values))
+    }
+
+    /// The bucket of each of those answers.
+    pub(super) fn buckets(&self, answers: &[f32]) -> impl Fn(usize) -> u8 {
+        move |answer| bucket((&answers[answer], &self.cuts[answer]))
     }
 
     /// Whether a visit's wait is longer than a silence.

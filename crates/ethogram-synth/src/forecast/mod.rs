@@ -137,8 +137,7 @@ impl LogForecaster<'_> {
     /// Does now what forecasts for a type would do when they first need it, so that threads can share
     /// that work by types.
     pub fn prepare(&self, kind: TypeId) -> Result<(), Error> {
-        let model = &self.forecaster.population()[kind].model;
-        if self.has_times || self.outcomes.iter().any(|own| own.exact(kind, model).is_none()) {
+        if self.needs_futures(kind) {
             self.forecaster.futures(kind)?;
         }
         Ok(())
@@ -206,33 +205,47 @@ impl LogForecaster<'_> {
         prospects: &Prospects,
         done: &[bool],
     ) -> Result<Outlook, Error> {
-        /// A less likely way to go on would not move a figure.
-        const NEGLIGIBLE: f64 = 1e-3;
-        let next_chance = |own: &Arc<Outcome>| prospects.chance(Some(own.action.into()));
-        let mut reaches: Vec<f64> = self.outcomes.iter().map(next_chance).collect();
-        let mut ways = Vec::new();
-        for (kind, chance) in prospects.going_on().filter(|&(_, chance)| chance >= NEGLIGIBLE) {
-            let mut beyond = Beyond { log: self, case, kind, found: None };
-            if self.has_times {
-                ways.push((chance, beyond.times()?));
+        let (mut later, mut ways) = (vec![0.0; self.outcomes.len()], Vec::new());
+        let going_on: f64 = prospects.going_on().map(|(_, chance)| chance).sum();
+        let mut covered = 0.0;
+        for (kind, chance) in
+            prospects.going_on().filter(|&(_, chance)| chance >= Beyond::NEGLIGIBLE)
+        {
+            let model = &self.forecaster.population()[kind].model;
+            let mut beyond =
+                self.needs_futures(kind).then(|| Beyond::of(self, case, kind)).transpose()?;
+            if let Some(unfound @ None) = &mut beyond {
+                let likeliest = prospects.going_on().map(|(_, chance)| chance).fold(0.0, f64::max);
+                if chance < Beyond::WORTH_ROLLOUTS * likeliest {
+                    continue;
+                }
+                let actions: Vec<_> = self.outcomes.iter().map(|own| own.action).collect();
+                *unfound = Some(Beyond::Rollouts(Rollouts::of(case, kind, model, &actions)?));
             }
-            for (position, (outcome, reach)) in self.outcomes.iter().zip(&mut reaches).enumerate() {
-                *reach += match outcome.exact(kind, &self.forecaster.population()[kind].model) {
-                    Some(after) => prospects.expected(kind, |next| {
-                        if next == outcome.action {
-                            0.0
-                        } else {
-                            after.get(&next).copied().unwrap_or(0.0)
-                        }
-                    }),
-                    None => {
-                        (chance - prospects.joint(kind, Some(outcome.action.into())))
-                            * beyond.reach(position, done[position])?
-                    }
-                };
+            let beyond = beyond.flatten();
+            covered += chance;
+            ways.extend(
+                beyond.iter().filter(|_| self.has_times).map(|own| (chance, own.times(case))),
+            );
+            for (position, (outcome, later)) in self.outcomes.iter().zip(&mut later).enumerate() {
+                let action = outcome.action;
+                if let Some(after) = outcome.exact(kind, model) {
+                    *later += prospects.expected(kind, |next| {
+                        after.get(&next).filter(|_| next != action).map_or(0.0, |&own| own)
+                    });
+                } else if let Some(beyond) = &beyond {
+                    let elsewhere = chance - prospects.joint(kind, Some(action.into()));
+                    *later +=
+                        elsewhere * beyond.reach(case, kind, (position, outcome), done[position]);
+                }
             }
         }
-        reaches.iter_mut().for_each(|reach| *reach = reach.clamp(0.0, 1.0));
+        // The types that were passed over are taken to go on as the others do.
+        let scale = if covered > 0.0 { going_on / covered } else { 0.0 };
+        ways.iter_mut().for_each(|(chance, _)| *chance *= scale);
+        let reach = |(outcome, later): (&Arc<Outcome>, f64)| {
+            (prospects.chance(Some(outcome.action.into())) + later * scale).clamp(0.0, 1.0)
+        };
         let (type_id, (next, next_probability)) =
             (prospects.likeliest_type(), prospects.likeliest_next());
         Ok(Outlook {
@@ -242,9 +255,14 @@ impl LogForecaster<'_> {
             next,
             next_probability,
             remaining: self.has_times.then(|| Remaining::of(&ways, case.silence().unwrap_or(0.0))),
-            reaches,
+            reaches: self.outcomes.iter().zip(later).map(reach).collect(),
             surprise: None,
         })
+    }
+
+    fn needs_futures(&self, kind: TypeId) -> bool {
+        let model = &self.forecaster.population()[kind].model;
+        self.has_times || self.outcomes.iter().any(|own| own.exact(kind, model).is_none())
     }
 }
 
@@ -258,59 +276,51 @@ impl Outcome {
 }
 
 /// What lies beyond the next step of a case that goes on as one type.
-struct Beyond<'a> {
-    log: &'a LogForecaster<'a>,
-    case: &'a RunningCase<'a>,
-    kind: TypeId,
-    found: Option<Found<'a>>,
-}
-
-enum Found<'a> {
-    Visits { futures: &'a Futures, trees: &'a TimeTrees, node: usize, answers: Vec<u8> },
+enum Beyond<'a> {
+    Visits { futures: &'a Futures, trees: &'a TimeTrees, node: usize, answers: Vec<f32> },
     Rollouts(Rollouts),
 }
 
 impl<'a> Beyond<'a> {
-    fn found(&mut self) -> Result<&mut Found<'a>, Error> {
-        let Self { log, case, kind, ref mut found } = *self;
-        if let Some(found) = found {
-            return Ok(found);
-        }
+    /// A less likely way to go on would not move a figure.
+    const NEGLIGIBLE: f64 = 1e-3;
+    /// Rollouts are slow, so a type needs this share of the likeliest one's chance for them.
+    const WORTH_ROLLOUTS: f64 = 0.25;
+
+    /// `None` if too few simulated cases came by the case's node.
+    fn of(log: &'a LogForecaster, case: &RunningCase, kind: TypeId) -> Result<Option<Self>, Error> {
         let (futures, trees) = log.forecaster.futures(kind)?;
-        Ok(found.insert(match futures.locate(case, kind) {
-            Some((node, answers)) => Found::Visits { futures, trees, node, answers },
-            None => {
-                let outcomes: Vec<_> = log.outcomes.iter().map(|own| own.action).collect();
-                Found::Rollouts(Rollouts::of(
-                    case,
-                    kind,
-                    &log.forecaster.population()[kind].model,
-                    &outcomes,
-                )?)
-            }
+        Ok(futures.locate(case, kind).map(|(node, answers)| Self::Visits {
+            futures,
+            trees,
+            node,
+            answers,
         }))
     }
 
-    fn times(&mut self) -> Result<Cow<'a, Times>, Error> {
-        let silence = self.case.silence();
-        Ok(match self.found()? {
-            Found::Visits { futures, trees, node, answers } => {
-                Cow::Borrowed(trees.times(futures, *node, answers, silence))
+    fn times(&self, case: &RunningCase) -> Cow<'a, Times> {
+        match *self {
+            Self::Visits { futures, trees, node, ref answers } => {
+                Cow::Borrowed(trees.times(futures, node, answers, case.silence()))
             }
-            Found::Rollouts(rollouts) => Cow::Owned(rollouts.times.clone()),
-        })
+            Self::Rollouts(ref rollouts) => Cow::Owned(rollouts.times.clone()),
+        }
     }
 
-    fn reach(&mut self, position: usize, done: bool) -> Result<f64, Error> {
-        let (outcome, kind, silence) =
-            (&self.log.outcomes[position], self.kind, self.case.silence());
-        Ok(match self.found()? {
-            Found::Visits { futures, node, answers, .. } => {
+    fn reach(
+        &self,
+        case: &RunningCase,
+        kind: TypeId,
+        (position, outcome): (usize, &Outcome),
+        done: bool,
+    ) -> f64 {
+        match self {
+            Self::Visits { futures, node, answers, .. } => {
                 let trees = outcome.trees[kind.index()]
                     .get_or_init(|| ReachTrees::new(futures, outcome.action));
-                trees.chance(futures, *node, &[&answers[..], &[done.into()]].concat(), silence)
+                trees.chance(futures, *node, answers, done, case.silence())
             }
-            Found::Rollouts(rollouts) => rollouts.reached[position],
-        })
+            Self::Rollouts(rollouts) => rollouts.reached[position],
+        }
     }
 }

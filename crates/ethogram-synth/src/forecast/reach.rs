@@ -43,21 +43,25 @@ impl ReachTrees {
         Self { action, marks, trees: futures.nodes.iter().map(|_| OnceLock::new()).collect() }
     }
 
-    /// `answers` end with whether the case has done the action.
+    /// `done` says whether the case has done the action.
     pub(super) fn chance(
         &self,
         futures: &Futures,
         node: usize,
-        answers: &[u8],
+        answers: &[f32],
+        done: bool,
         silence: Option<f64>,
     ) -> f64 {
         let examples = (futures, self);
+        let bucket = |answer| {
+            if answer < answers.len() { futures.buckets(answers)(answer) } else { done.into() }
+        };
         let grow = || {
             let mut visits = futures.nodes[node].visits.clone();
             visits.retain(|&visit| futures.visits[visit as usize].next != self.action);
             Tree::grow(visits, &examples, futures.nodes[node].alike)
         };
-        *self.trees[node].get_or_init(grow).summary(answers, futures.outlasts(silence), |visits| {
+        *self.trees[node].get_or_init(grow).summary(bucket, futures.outlasts(silence), |visits| {
             visits.iter().map(|&visit| f64::from(examples.target(visit))).sum::<f64>()
                 / visits.len().max(1) as f64
         })

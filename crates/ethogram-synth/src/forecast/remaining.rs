@@ -8,6 +8,8 @@ use serde::Serialize;
 use super::futures::Futures;
 use super::tree::{Examples, Tree};
 
+const POINTS: usize = 100;
+
 /// The seconds until a case is over.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Remaining {
@@ -30,11 +32,9 @@ pub(super) struct Times {
 
 impl Times {
     pub(super) fn new(mut seconds: Vec<f32>, least_wait: f32) -> Self {
-        const POINTS: usize = 100;
         seconds.sort_unstable_by(f32::total_cmp);
         let points = if seconds.is_empty() { 0 } else { POINTS };
-        let percentiles =
-            (0..points).map(|point| seconds[(2 * point + 1) * seconds.len() / (2 * POINTS)]);
+        let percentiles = (0..points).map(|point| seconds[middle(point, POINTS, seconds.len())]);
         Self { percentiles: percentiles.collect(), least_wait }
     }
 }
@@ -68,52 +68,59 @@ impl TimeTrees {
         &self,
         futures: &Futures,
         node: usize,
-        answers: &[u8],
+        answers: &[f32],
         silence: Option<f64>,
     ) -> &Times {
         /// More visits would give the same percentiles.
         const ENOUGH: usize = 8192;
         let grow =
             || Tree::grow(futures.nodes[node].visits.clone(), futures, futures.nodes[node].alike);
-        self.0[node].get_or_init(grow).summary(answers, futures.outlasts(silence), |visits| {
-            let visit = |&visit: &u32| futures.visits[visit as usize];
-            let sample = visits.iter().step_by(visits.len().div_ceil(ENOUGH)).map(visit);
-            Times::new(
-                sample.map(|own| own.remaining).collect(),
-                visits.last().map_or(0.0, |last| visit(last).wait),
-            )
-        })
+        self.0[node].get_or_init(grow).summary(
+            futures.buckets(answers),
+            futures.outlasts(silence),
+            |visits| {
+                let visit = |&visit: &u32| futures.visits[visit as usize];
+                let sample = visits.iter().step_by(visits.len().div_ceil(ENOUGH)).map(visit);
+                Times::new(
+                    sample.map(|own| own.remaining).collect(),
+                    visits.last().map_or(0.0, |last| visit(last).wait),
+                )
+            },
+        )
     }
 }
 
 impl Remaining {
     /// Of a case that goes on in some ways, each with its chance, and is otherwise over.
     pub(super) fn of(ways: &[(f64, Cow<Times>)], silence: f64) -> Self {
-        let mut queues: Vec<(f64, f64, &[f32])> = Vec::with_capacity(ways.len());
-        for (chance, times) in ways {
-            let Times { percentiles, least_wait } = times.as_ref();
+        let mut points: Vec<(f32, f32)> = Vec::with_capacity(2 * POINTS);
+        let mut below = 1.0;
+        for (chance, times) in ways.iter().filter(|(_, times)| !times.percentiles.is_empty()) {
             // A case that is overdue has as long to go as those that waited the longest.
-            let passed = silence.min(f64::from(*least_wait));
-            queues.extend(
-                (!percentiles.is_empty())
-                    .then(|| (chance / percentiles.len() as f64, passed, &percentiles[..])),
+            let passed = times.least_wait.min(silence as f32);
+            // Each way gets points by its chance, so many ways cost no more than one.
+            let count = ((chance * POINTS as f64).ceil() as usize).clamp(1, POINTS);
+            let seconds = |point| times.percentiles[middle(point, count, POINTS)] - passed;
+            points.extend(
+                (0..count).map(|point| (seconds(point).max(0.0), (chance / count as f64) as f32)),
             );
+            below -= *chance as f32;
         }
-        let mut below =
-            1.0 - queues.iter().map(|(chance, _, all)| chance * all.len() as f64).sum::<f64>();
-        let mut reached = 0.0;
+        points.sort_unstable_by_key(|(seconds, _)| seconds.to_bits());
+        let (mut points, mut reached) = (points.into_iter(), 0.0);
         let [low, median, high] = [0.1, 0.5, 0.9].map(|share| {
-            while below < share {
-                let heads = queues
-                    .iter_mut()
-                    .filter_map(|queue| Some((f64::from(*queue.2.first()?) - queue.1, queue)));
-                let Some((seconds, queue)) = heads.min_by(|a, b| a.0.total_cmp(&b.0)) else {
-                    break;
-                };
-                (below, reached, queue.2) = (below + queue.0, seconds.max(0.0), &queue.2[1..]);
+            while below < share
+                && let Some((seconds, chance)) = points.next()
+            {
+                (below, reached) = (below + chance, seconds.into());
             }
             reached
         });
         Self { median, low, high }
     }
+}
+
+/// The position in the middle of one of some equal parts of a list.
+fn middle(part: usize, parts: usize, length: usize) -> usize {
+    (2 * part + 1) * length / (2 * parts)
 }

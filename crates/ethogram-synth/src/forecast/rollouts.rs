@@ -23,13 +23,15 @@ impl Rollouts {
     ) -> Result<Self, Error> {
         /// Only a single call asks about a case with no events, so it can have more runs.
         const EVENTS_FROM_THE_START: usize = 100_000;
+        /// So rare a place has too few waits for their tail to mean much.
+        const TRIES: usize = 8;
         let enough = if case.is_empty() { EVENTS_FROM_THE_START } else { 0 };
         let (mut agent, mut rng) = (model.agent().with_step_cap(MOST_EVENTS as u64), seeded(0));
         let (mut times, mut least_wait, mut events) = (Vec::new(), f32::MAX, 0);
         let mut counts = vec![(0.0, 0.0); outcomes.len()];
         let mut reached = vec![false; outcomes.len()];
         while times.len() < FEWEST_VISITS || events < enough {
-            let Some(first) = agent.resume(case, kind, &mut rng) else { break };
+            let Some(first) = agent.resume(case, kind, TRIES, &mut rng) else { break };
             let began = case.history(kind).elapsed();
             let mut over = agent.span().end.max(began);
             least_wait = least_wait.min(agent.wait() as f32);

@@ -75,19 +75,21 @@ impl<S> Tree<S> {
         Self { groups }
     }
 
-    /// Sums up the visits that are most like a case with these answers. Only those that `counts`
+    /// Sums up the visits that are most like a case, given the bucket of each of its answers.
+    /// Only those that `counts`
     /// holds for are taken, which must come first in the order, unless they are too few.
     pub(super) fn summary(
         &self,
-        answers: &[u8],
+        bucket: impl Fn(usize) -> u8,
         counts: impl Fn(u32) -> bool,
         sum_up: impl FnOnce(&[u32]) -> S,
     ) -> &S {
         let counted = |group: &Group<S>| group.visits.partition_point(|&visit| counts(visit));
         let mut group = &self.groups[0];
         while let Some((question, parts)) = group.split
-            && answers[question.answer] != UNKNOWN
-            && let part = &self.groups[parts[usize::from(question.holds(answers[question.answer]))]]
+            && let own = bucket(question.answer)
+            && own != UNKNOWN
+            && let part = &self.groups[parts[usize::from(question.holds(own))]]
             && part.visits.get(FEWEST_VISITS - 1).is_some_and(|&visit| counts(visit))
         {
             group = part;
