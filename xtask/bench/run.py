@@ -42,6 +42,7 @@ def every_command(log: Path, cases: int, *flags: object) -> dict[str, Cost]:
         "check": cost("check", model, log),
         "report": cost("report", model, log, "--out", scratch()),
         "simulate": cost("simulate", model, "-n", cases, "--out", scratch()),
+        "forecast": cost("forecast", model, log, "--out", scratch()),
         "predict": cost("predict", model),
         "show": cost("show", model),
     }

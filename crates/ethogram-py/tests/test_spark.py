@@ -139,3 +139,11 @@ def test_unused_intervals_and_automatic_partitions_do_no_harm(spark, monkeypatch
     )
     monkeypatch.setattr(ethogram.spark, "_PARTITIONS", 2)
     assert ethogram.spark.assign(ethogram.spark.fit(frame), frame).count() == 2
+
+
+@pytest.mark.parametrize("each_step", [False, True])
+def test_forecasts_are_those_of_one_machine(spark, population, ward, each_step):
+    events = pl.read_csv(ward).head(2000)
+    arguments = {"outcomes": ["check dose"], "each_step": each_step}
+    spread = ethogram.spark.forecast(population, spark.createDataFrame(events.to_arrow()), **arguments)
+    assert_frame_equal(collected(spread).sort("case", "step"), population.forecast(events, **arguments))

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use ethogram_graph::{Condition, Decision, Rule};
+use ethogram_graph::{Change, Condition, Decision, Rule};
 
 use crate::times::exactly;
 
-/// Displays a decision point, a rule, a condition, a calendar or the arrivals as people read it.
+/// Displays a decision point, a rule, a condition, a calendar, the arrivals or a change as people read it.
 #[derive(Clone, Copy, Debug)]
 pub struct InWords<'a, T>(pub &'a T);
 
@@ -29,6 +29,18 @@ pub fn wait_in_words(seconds: f64) -> String {
         _ => (seconds * 1e6, "µs"),
     };
     format!("{} {unit}", if count < 10.0 { (count * 10.0).round() / 10.0 } else { count.round() })
+}
+
+/// `lately, apply → decline: taken ×2.3, waits ×2.1`.
+impl fmt::Display for InWords<'_, Change> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let factors =
+            [("taken", self.weight), ("waits", self.waits)].into_iter().filter(|own| own.1 != 1.0);
+        let factors: Vec<_> = factors.map(|(what, factor)| format!("{what} ×{factor}")).collect();
+        let (from, to) =
+            (self.from.as_deref().unwrap_or("(start)"), self.to.as_deref().unwrap_or("(end)"));
+        write!(out, "lately, {from} → {to}: {}", factors.join(", "))
+    }
 }
 
 const COUNT_OF: &str = "the count of ";

@@ -5,9 +5,6 @@ use std::ops::Range;
 use super::{CasePace, Forecast, Scorer, Timing, Walk, normalize};
 use crate::{ActionId, Context, Habit, History, State, Status, Target, TypeId};
 
-/// A type that is less likely than this has no say in what comes next.
-const NEGLIGIBLE: f64 = 1e-7;
-
 /// What is known of a case so far, and what that says of its type and its next action.
 ///
 /// [`CaseScorer::follow`](super::CaseScorer::follow) makes one.
@@ -124,6 +121,12 @@ impl<'a> RunningCase<'a> {
 
     /// The chances of its types and of what comes next.
     pub fn prospects(&self) -> Prospects<'_> {
+        /// It saves time to give no say in what comes next to a type that is less likely than this.
+        const NEGLIGIBLE: f64 = 1e-7;
+        self.prospects_of_types_above(NEGLIGIBLE)
+    }
+
+    fn prospects_of_types_above(&self, least: f64) -> Prospects<'_> {
         let fates = |kind: usize| self.scorer.fates(kind, &self.trails[kind].walk, self.status);
         let fates: Vec<_> = (0..self.trails.len()).map(fates).collect();
         let weight = |(Trail { walk, .. }, (ended, waiting)): (&Trail, &(f64, f64))| {
@@ -132,7 +135,7 @@ impl<'a> RunningCase<'a> {
         let mut posterior: Vec<f64> = self.trails.iter().zip(&fates).map(weight).collect();
         normalize(&mut posterior);
         self.scorer.weigh_pace(self.pace, &mut posterior);
-        let likely = (0..fates.len()).filter(|&kind| posterior[kind] > NEGLIGIBLE);
+        let likely = (0..fates.len()).filter(|&kind| posterior[kind] > least);
         let sequels = likely.map(|kind| (kind, self.sequel(kind, fates[kind]))).collect();
         Prospects { case: self, posterior, sequels }
     }
@@ -183,7 +186,8 @@ impl<'a> RunningCase<'a> {
 
     /// The chance of each type, and of every action that could come next.
     pub fn forecast(&self) -> Forecast {
-        let (prospects, count) = (self.prospects(), self.scorer.population.actions().len());
+        let (prospects, count) =
+            (self.prospects_of_types_above(0.0), self.scorer.population.actions().len());
         let outcomes = (1..=count).chain([0]).map(Target::from_index);
         let mut next: Vec<_> = outcomes.map(|to| (to, prospects.chance(Some(to)))).collect();
         next.sort_by(|a, b| b.1.total_cmp(&a.1));

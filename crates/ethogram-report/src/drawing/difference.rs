@@ -34,14 +34,20 @@ impl Sketch {
         let arrow = |edge: &Edge| {
             let ends = [edge.from.action(), edge.to.action()];
             let (from, to) = (place(&shown, ends[0], 0)?, place(&shown, ends[1], 1)?);
-            let rank = choices.iter().position(|own| own.0 == ends);
-            let (difference, figures) = match rank.map(|rank| choices[rank].1) {
-                Some(own) => {
+            // Of two ways on, one stands for both.
+            let is_mirror = |own: [Option<ActionId>; 2]| {
+                own[0] == ends[0] && whole.leaving(edge.from).len() == 2
+            };
+            let rank = choices.iter().position(|own| own.0 == ends || is_mirror(own.0));
+            let (difference, figures) = match rank.map(|rank| choices[rank]) {
+                Some((stated, own)) => {
                     let [inside, outside] = if own.group == group {
                         [own.value, own.others]
                     } else {
                         [own.others, own.value]
                     };
+                    let [inside, outside] = [inside, outside]
+                        .map(|share| if stated == ends { share } else { 1.0 - share });
                     (
                         inside - outside,
                         format!(

@@ -65,12 +65,14 @@ impl GroupComparison {
     fn graphs(&self, actions: &Actions, whole: &Graph) -> Markup {
         let palette = Palette::new(std::iter::empty(), whole);
         let is_pair = self.groups.len() == 2;
+        // Of two groups, the larger is the one to compare with.
+        let usual = self.groups.iter().rev().max_by_key(|group| group.cases).filter(|_| is_pair);
         html! {
             p { "An edge is colored where the group takes it in a clearly larger or smaller share of the steps from its action. The larger that difference, the wider it is. " span.screen { "Point at an edge for its figures." } }
-            @for group in self.groups.iter().skip(usize::from(is_pair)).take(MOST_DRAWN) {
+            @for group in self.groups.iter().filter(|&own| Some(own) != usual).take(MOST_DRAWN) {
                 @let choices = self.differences.iter().filter(|own| own.respect == Respect::Choice && (is_pair || own.group == group.name));
                 @let drawn = picture(&Sketch::of_differences(actions, whole, &palette, &group.name, choices));
-                @let others = if is_pair { shortened(&self.groups[0].name, 60) } else { "the others".into() };
+                @let others = shortened(usual.map_or("the others", |usual| &usual.name), 60);
                 figure.graph.difference {
                     h3 { (shortened(&group.name, 60)) " against " (others) }
                     .scroll { svg viewBox={ "0 0 " (drawn.width) " " (drawn.height) } style={ "--width:" (drawn.width) "px" } role="img" aria-label="A difference graph" { (drawn.content) } }

@@ -8,7 +8,7 @@ pub(super) const UNKNOWN: u8 = u8::MAX;
 /// The visits that a figure needs.
 pub(super) const FEWEST_VISITS: usize = 48;
 /// Numbers of visits that differ by less than this factor share a summary.
-const STEP: f64 = 1.04;
+const STEP: f64 = 1.02;
 
 /// What a tree is grown from. Visits are positions in it.
 pub(super) trait Examples {
@@ -96,13 +96,12 @@ impl<S> Tree<S> {
         }
         let all = group.visits.len() as f64;
         let rung =
-            |visits: usize| (all / visits.max(FEWEST_VISITS) as f64).log(STEP).round() as usize;
+            |visits: usize| (all / visits.max(FEWEST_VISITS) as f64).log(STEP).ceil() as usize;
         let summaries =
             group.summaries.get_or_init(|| (0..=rung(0)).map(|_| OnceLock::new()).collect());
         let rung = rung(counted(group));
-        summaries[rung].get_or_init(|| {
-            sum_up(&group.visits[..(all / STEP.powi(rung as i32)).round() as usize])
-        })
+        summaries[rung]
+            .get_or_init(|| sum_up(&group.visits[..(all / STEP.powi(rung as i32)).ceil() as usize]))
     }
 }
 

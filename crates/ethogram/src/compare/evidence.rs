@@ -77,9 +77,19 @@ impl Totals {
 
 /// How many standard normal deviations the group's figure lies from the others', either way.
 pub(super) fn deviation(entries: &[Entry], all: &Totals, own: &Totals) -> f64 {
+    // Its share of the cases is right if the group means nothing. That of the trials is right if it only
+    // comes by more often, or less.
+    match deviation_at(own.cases / all.cases, entries, all, own) {
+        by_cases if by_cases == 0.0 || all.trials == all.cases => by_cases,
+        by_cases => by_cases.min(deviation_at(own.trials / all.trials, entries, all, own)),
+    }
+}
+
+/// The same where each case falls into the group with the chance `share`.
+fn deviation_at(share: f64, entries: &[Entry], all: &Totals, own: &Totals) -> f64 {
     /// Nothing nearer could survive the correction.
     const NEAR: f64 = 1.5;
-    let (figure, share) = (all.figure(), own.trials / all.trials);
+    let figure = all.figure();
     let excess = own.sum - figure * own.trials;
     let spread = (share * (1.0 - share) * all.squares()).sqrt();
     if spread == 0.0 || excess.abs() < NEAR * spread {

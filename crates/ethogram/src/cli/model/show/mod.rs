@@ -234,7 +234,11 @@ impl Text<'_> {
                 .collect();
             writeln!(out, "\n   the odds of ending: {}", stretches.join(", "))?;
         }
-        Ok(())
+        for (index, change) in details.lately.iter().take(self.most(8)).enumerate() {
+            let gap = if index == 0 { "\n" } else { "" };
+            writeln!(out, "{gap}   {}", printable(&InWords(change).to_string()))?;
+        }
+        more(out, details.lately.len().saturating_sub(self.most(8)), "changes")
     }
 }
 
