@@ -24,7 +24,9 @@ def test_a_live_case_is_forecast_as_in_a_log(population, ward):
     row = population.forecast(events, outcomes=["check dose"], as_of=now).iloc[0]
     live = population.predict(events["action"], times=events["time"], as_of=now, outcomes=["check dose"])
     assert (row["case"], row["next"]) == (7, next(iter(live.next)))
-    assert live.remaining == pytest.approx(row[["remaining", "remaining_low", "remaining_high"]].tolist(), 1e-5)
+    assert live.remaining == pytest.approx(
+        row[["remaining", "remaining_low", "remaining_high"]].tolist(), 1e-5
+    )
     assert live.reaches == pytest.approx({"check dose": row["reaches check dose"]})
 
 

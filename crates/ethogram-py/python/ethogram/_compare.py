@@ -22,7 +22,7 @@ class Comparison:
     groups: dict[str, int]
     """Each group's number of cases."""
     differences: Any
-    """A table, the strongest first. ``size`` is ``value`` less ``others``, and lies from ``low`` to ``high``."""
+    """A table, the strongest first. ``size`` is ``value`` less ``others``, within ``low`` and ``high``."""
     tests: int
     """The number of tests that were corrected for."""
     report: Report = field(repr=False)

@@ -196,7 +196,12 @@ class Population:
         )
 
     def forecast(
-        self, data: Any, *, outcomes: Iterable[object] = (), each_step: bool = False, **reading: Unpack[Reading]
+        self,
+        data: Any,
+        *,
+        outcomes: Iterable[object] = (),
+        each_step: bool = False,
+        **reading: Unpack[Reading],
     ) -> Any:
         """For each running ``case``: its ``type``, its ``next`` action, and the seconds ``remaining``.
 
@@ -207,7 +212,9 @@ class Population:
             reading: See ``Reading``. ``as_of`` is the time of the forecast.
         """
         log = self._read(data, reading)
-        table, notes = self._native.forecast(log.native, action_names(outcomes), bool(each_step), self._threads)
+        table, notes = self._native.forecast(
+            log.native, action_names(outcomes), bool(each_step), self._threads
+        )
         warn(notes)
         return as_frame(table, frames_of(data) or self._frames, log.ids)
 
