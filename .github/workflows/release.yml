@@ -1,4 +1,5 @@
-# A tag such as v0.1.0 makes a draft release with the command and the wheel for each platform.
+# A tag such as v0.1.0 makes a draft release with the command, the C library and the wheel for each
+# platform, and the WebAssembly module.
 name: Release
 
 on:
@@ -44,6 +45,14 @@ jobs:
           done
           cp -r LICENSE-* README.md docs "$NAME"
           tar -czf "dist/$NAME.tar.gz" "$NAME"
+      - name: Build the C library
+        run: |
+          cargo build --release --locked -p ethogram-embed
+          library=ethogram-embed-${{ matrix.target }}
+          mkdir -p "$library/lib"
+          find target/release -maxdepth 1 -name '*ethogram_embed.*' ! -name '*.d' -exec cp {} "$library/lib" \;
+          cp -r LICENSE-* docs/agents.md crates/ethogram-embed/{include,examples} "$library"
+          tar -czf "dist/$library.tar.gz" "$library"
       - uses: PyO3/maturin-action@v1
         with:
           rust-toolchain: 1.95.0
@@ -58,9 +67,25 @@ jobs:
           name: ${{ matrix.target }}
           path: dist
 
+  web:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: dtolnay/rust-toolchain@1.95.0
+        with:
+          targets: wasm32-unknown-unknown
+      - run: |
+          crates/ethogram-embed/web/build ethogram-web
+          cp LICENSE-* docs/agents.md ethogram-web
+          tar -czf ethogram-web.tar.gz ethogram-web
+      - uses: actions/upload-artifact@v4
+        with:
+          name: web
+          path: ethogram-web.tar.gz
+
   release:
     if: github.ref_type == 'tag'
-    needs: [checks, build]
+    needs: [checks, build, web]
     runs-on: ubuntu-latest
     permissions:
       contents: write

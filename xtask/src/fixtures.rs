@@ -1,4 +1,4 @@
-//! The synthetic logs in `fixtures/`.
+//! The synthetic files in `fixtures/`.
 
 use anyhow::Result;
 use ethogram::log::{CsvWriter, write_lines};
@@ -6,6 +6,8 @@ use jiff::ToSpan;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use crate::agent_fixtures;
 
 pub(crate) fn write() -> Result<()> {
     for (name, content) in generated()? {
@@ -15,10 +17,16 @@ pub(crate) fn write() -> Result<()> {
     Ok(())
 }
 
-fn generated() -> Result<[(&'static str, Vec<u8>); 2]> {
+fn generated() -> Result<[(&'static str, Vec<u8>); 4]> {
     let mut paper = Vec::new();
     write_lines(&ethogram::synth::paper_experiment(5000, 0)?, &mut paper)?;
-    Ok([("paper.txt", paper), ("ward.csv", ward()?)])
+    let clinic = agent_fixtures::clinic()?;
+    Ok([
+        ("paper.txt", paper),
+        ("ward.csv", ward()?),
+        ("agents/steps.txt", agent_fixtures::steps(&clinic)?),
+        ("agents/chances.jsonl", agent_fixtures::chances(&clinic)?),
+    ])
 }
 
 /// Three rounds a day for 80 days. Each round follows one of two habits.

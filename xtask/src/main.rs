@@ -1,5 +1,6 @@
 //! `cargo xtask`: checks the science, times the product against its peers, and makes the fixtures.
 
+mod agent_fixtures;
 mod bench;
 mod fixtures;
 mod validate;

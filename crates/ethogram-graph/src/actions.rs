@@ -34,11 +34,13 @@ impl Actions {
 
     /// The action that a user means by a name: also in another letter case, if only one fits.
     pub fn find(&self, name: &str) -> Result<ActionId, Error> {
+        if let Some(exact) = self.id(name) {
+            return Ok(exact);
+        }
         let lowered = name.trim().to_lowercase();
         let mut alike = self.names().filter(|own| own.to_lowercase() == lowered);
-        let loosely =
-            || alike.next().filter(|_| alike.next().is_none()).and_then(|own| self.id(own));
-        self.id(name).or_else(loosely).ok_or_else(|| {
+        let loosely = alike.next().filter(|_| alike.next().is_none()).and_then(|own| self.id(own));
+        loosely.ok_or_else(|| {
             let mut known: Vec<&str> = self.names().collect();
             known.sort_by_cached_key(|own| !own.to_lowercase().contains(&lowered));
             Error::UnknownAction {
@@ -56,6 +58,16 @@ impl Actions {
     /// The name of a node, or `None` for start and end.
     pub fn node_name(&self, node: impl Into<Option<ActionId>>) -> Option<&str> {
         node.into().map(|action| self.name(action))
+    }
+
+    /// The same as the parts of a model hold it.
+    pub fn owned_name(&self, node: impl Into<Option<ActionId>>) -> Option<String> {
+        self.node_name(node).map(str::to_owned)
+    }
+
+    /// The other way round: the node with a name, unless no action has it.
+    pub fn node<N: From<Option<ActionId>>>(&self, name: &Option<String>) -> Option<N> {
+        name.as_ref().map_or(Some(None), |name| self.id(name).map(Some)).map(N::from)
     }
 
     /// A transition as people read it: `(start) → walk`.

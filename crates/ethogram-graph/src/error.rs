@@ -102,13 +102,43 @@ pub enum Error {
         known: Vec<String>,
     },
     /// No action has the name that was given.
-    #[error("there is no action {name:?}; there {}", match &known[..] { [one] => format!("is only {one:?}"), _ => format!("are {}", known.iter().map(|own| format!("{own:?}")).collect::<Vec<_>>().join(", ")) })]
+    #[error("there is no action {name:?}; {}", there_are(known))]
     UnknownAction {
         /// The name given.
         name: String,
         /// Up to 20 that there are, those with the name in them first.
         known: Vec<String>,
     },
+    /// No type has the name that was given.
+    #[error("there is no type {name:?}; {}", there_are(known))]
+    UnknownType {
+        /// The name given.
+        name: String,
+        /// Those that there are.
+        known: Vec<String>,
+    },
+    /// An agent was told a time that is negative, too long or not a number.
+    #[error("a time must be from 0 to 7e9 seconds, not {0}")]
+    Seconds(f64),
+    /// An agent was told of an action that starts before its last one.
+    #[error(
+        "the action starts at {start} s, before the last one did at {last} s; undo that step if it did not happen"
+    )]
+    StartsTooEarly {
+        /// The seconds given.
+        start: f64,
+        /// Those of the last action.
+        last: f64,
+    },
+    /// An agent was to take back a step that it does not remember.
+    #[error("there is no step to take back; an agent remembers only its last one")]
+    NothingToUndo,
+    /// A cycle was set to no rounds.
+    #[error("a cycle has at least 1 round; to keep an agent out of it, forbid its action")]
+    NoRounds,
+    /// A saved agent is damaged, or does not suit the population.
+    #[error("cannot restore the agent: {0}")]
+    SavedAgent(String),
     /// An agent was given an answer that its model does not ask for.
     #[error("the model has no input, and no decision point with rounds, named {0:?}")]
     NoSuchAnswer(String),
@@ -120,10 +150,18 @@ pub enum Error {
         /// What is wrong there, and what to do.
         cause: String,
     },
+    /// Several faults in a model file, each an [`Error::File`].
+    #[error("{} faults:{}", .0.len(), .0.iter().map(|own| format!("\n{own}")).collect::<String>())]
+    Faults(Vec<Error>),
     /// A model file from a later release.
     #[error(
         "the file has format version {0}, and this release reads up to {known}; upgrade Ethogram",
         known = crate::FORMAT_VERSION
     )]
     NewerFormat(u64),
+}
+
+fn there_are(names: &[String]) -> String {
+    let quoted: Vec<String> = names.iter().map(|name| format!("{name:?}")).collect();
+    format!("there {} {}", if names.len() == 1 { "is only" } else { "are" }, quoted.join(", "))
 }

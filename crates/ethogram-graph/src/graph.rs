@@ -122,15 +122,19 @@ impl Graph {
         }
         let actions = self.actions().chain(sources.keys().filter_map(|node| node.action()));
         let mut traps: Vec<ActionId> = actions.filter(|action| !ending.contains(action)).collect();
-        traps.sort_by_cached_key(|&action| {
-            (self.leaving(action).iter().any(|edge| edge.to != action.into()), action)
-        });
+        traps.sort_by_cached_key(|&action| (self.leads_on(action), action));
         traps.dedup();
         traps
     }
 
+    /// Whether an edge leads from an action to anything but itself.
+    pub(crate) fn leads_on(&self, action: ActionId) -> bool {
+        self.leaving(action).iter().any(|edge| edge.to != action.into())
+    }
+
     /// The same graph over other ids, which each of its actions has.
-    pub(crate) fn renumbered(&self, ids: &[Option<ActionId>]) -> Self {
+    #[doc(hidden)]
+    pub fn renumbered(&self, ids: &[Option<ActionId>]) -> Self {
         let id = |action: Option<ActionId>| ids[action?.index()];
         let edge = |edge: &Edge| Edge {
             from: id(edge.from.action()).into(),

@@ -18,7 +18,7 @@ mod stopwatch;
 mod texts;
 
 pub use actions::{ActionId, Actions};
-pub use agent::{Agent, TooManySteps, seeded};
+pub use agent::{Agent, OwnedAgent, Step, StepError, TooManySteps, seeded};
 pub use arrivals::{Arrivals, LocalTime};
 pub use column::Column;
 pub use error::Error;
@@ -26,8 +26,9 @@ pub use ethogram_progress::{Cancelled, Progress};
 pub use file::FORMAT_VERSION;
 pub use graph::{Edge, Graph};
 pub use model::{
-    Calendar, Change, Condition, Decision, Details, Ending, Hours, Individuals, Input, Model,
-    ModelFault, Next, Rounds, Rule, RuleFault, RuleId, SameHours, TimeRule, Timed, Timing, Waits,
+    Calendar, Change, Condition, Decision, Details, Ending, Hours, IdleRule, Individuals, Input,
+    Model, ModelFault, Next, Rounds, Rule, RuleFault, RuleId, SameHours, TimeRule, Timed, Timing,
+    Waits,
 };
 pub use node::{Source, Target, transitions};
 pub use observations::{Case, Observations, Status, Variant};

@@ -1,4 +1,5 @@
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -6,13 +7,14 @@ use serde_json::value::RawValue;
 use crate::graph::check_weight;
 use crate::{Actions, Arrivals, Calendar, Error, Graph, Hours, MAX_TYPES, Model, Week};
 
-/// The types, with their shares and models. This is what `model.json` holds.
+/// The types, with their shares and models. This is what `model.json` holds. Its clones share their
+/// memory.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Population {
-    actions: Actions,
-    types: Vec<BehaviorType>,
-    arrivals: Option<Arrivals>,
-    provenance: Provenance,
+    actions: Arc<Actions>,
+    types: Arc<[BehaviorType]>,
+    arrivals: Option<Arc<Arrivals>>,
+    provenance: Arc<Provenance>,
 }
 
 /// Cases that share a model.
@@ -97,10 +99,15 @@ impl Population {
         if used.len() < actions.len() {
             let ids = used.translate(actions);
             for kind in &mut types {
-                kind.model = kind.model.renumbered(&ids, &used)?;
+                kind.model = kind.model.renumbered(&ids, &used, |_| ())?;
             }
         }
-        Ok(Self { actions: used, types, arrivals: None, provenance: Provenance::default() })
+        Ok(Self {
+            actions: used.into(),
+            types: types.into(),
+            arrivals: None,
+            provenance: Arc::default(),
+        })
     }
 
     /// The actions that any type takes.
@@ -116,6 +123,19 @@ impl Population {
     /// The type with this name.
     pub fn type_named(&self, name: &str) -> Option<TypeId> {
         self.types.iter().position(|kind| kind.name == name).map(TypeId::new)
+    }
+
+    /// The type that a user means by a name: also in another letter case, or by its number from 1.
+    pub fn find_type(&self, name: &str) -> Result<TypeId, Error> {
+        let names = || self.types.iter().map(|kind| &kind.name);
+        let loosely = || {
+            let lowered = name.trim().to_lowercase();
+            let number = lowered.parse().ok().filter(|own| (1..=self.types.len()).contains(own));
+            names().position(|own| own.to_lowercase() == lowered).or(number.map(|own| own - 1))
+        };
+        let unknown =
+            || Error::UnknownType { name: name.into(), known: names().cloned().collect() };
+        self.type_named(name).or_else(|| loosely().map(TypeId::new)).ok_or_else(unknown)
     }
 
     /// Each type's share of the population. They sum to 1.
@@ -141,7 +161,12 @@ impl Population {
 
     /// When its cases begin, if that is known.
     pub fn arrivals(&self) -> Option<&Arrivals> {
-        self.arrivals.as_ref()
+        self.arrivals.as_deref()
+    }
+
+    /// The minutes by which the fitted log's local time is ahead of UTC.
+    pub fn utc_offset(&self) -> i16 {
+        self.arrivals().map_or(0, |arrivals| arrivals.utc_offset)
     }
 
     /// The calendars by which the types arrive as one, where the types have these weights.
@@ -162,7 +187,7 @@ impl Population {
     /// The same types with other arrivals.
     pub fn with_arrivals(self, arrivals: Option<Arrivals>) -> Result<Self, Error> {
         arrivals.iter().try_for_each(Arrivals::check)?;
-        Ok(Self { arrivals, ..self })
+        Ok(Self { arrivals: arrivals.map(Arc::new), ..self })
     }
 
     /// The outside inputs that any type has, in sorted order.
@@ -177,18 +202,23 @@ impl Population {
     }
 
     /// The same population after `edit` has changed its types' names, weights, clusters or order.
-    pub fn edited(mut self, edit: impl FnOnce(&mut [BehaviorType])) -> Result<Self, Error> {
-        edit(&mut self.types);
-        Self::new(&self.actions, self.types)?
-            .with_provenance(self.provenance)
-            .with_arrivals(self.arrivals)
+    pub fn edited(self, edit: impl FnOnce(&mut [BehaviorType])) -> Result<Self, Error> {
+        let mut types = self.types.to_vec();
+        edit(&mut types);
+        self.with_types(&self.actions, types)
+    }
+
+    /// Other types, over any actions, with the same arrivals and provenance.
+    pub fn with_types(&self, actions: &Actions, types: Vec<BehaviorType>) -> Result<Self, Error> {
+        let Self { arrivals, provenance, .. } = self.clone();
+        Ok(Self { arrivals, provenance, ..Self::new(actions, types)? })
     }
 
     /// The population as it stood at the end of its log: with the changes that each model has
     /// [lately](crate::Details::lately) had. Forecasts come from this.
     pub fn at_present(&self) -> Self {
         let mut present = self.clone();
-        for kind in &mut present.types {
+        for kind in Arc::make_mut(&mut present.types) {
             // Only a weight so small that a factor turns it into 0 could break a model.
             if let Ok(model) = kind.model.at_present(&self.actions) {
                 kind.model = model;
@@ -204,7 +234,7 @@ impl Population {
 
     /// The same types with another provenance.
     pub fn with_provenance(self, provenance: Provenance) -> Self {
-        Self { provenance, ..self }
+        Self { provenance: provenance.into(), ..self }
     }
 
     /// How the fitted log was read.
@@ -237,7 +267,7 @@ fn check_types(types: &[BehaviorType]) -> Result<(), Error> {
         return Err(Error::TypeCount(types.len()));
     }
     for (index, kind) in types.iter().enumerate() {
-        kind.check(&types[..index])?;
+        BehaviorType::check(&kind.name, kind.weight, types[..index].iter().map(|own| &*own.name))?;
     }
     if types.iter().all(|kind| kind.weight == 0.0) { Err(Error::NoWeight) } else { Ok(()) }
 }
@@ -248,13 +278,17 @@ impl BehaviorType {
         Self { name: name.into(), weight, model, cluster: None }
     }
 
-    pub(crate) fn check(&self, earlier: &[BehaviorType]) -> Result<(), Error> {
-        if self.name.trim().is_empty() {
+    pub(crate) fn check<'a>(
+        name: &str,
+        weight: f64,
+        mut earlier: impl Iterator<Item = &'a str>,
+    ) -> Result<(), Error> {
+        if name.trim().is_empty() {
             return Err(Error::EmptyName);
         }
-        if earlier.iter().any(|kind| kind.name == self.name) {
-            return Err(Error::SameName(self.name.clone()));
+        if earlier.any(|own| own == name) {
+            return Err(Error::SameName(name.into()));
         }
-        check_weight(self.weight)
+        check_weight(weight)
     }
 }

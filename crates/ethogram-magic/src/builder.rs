@@ -1,13 +1,13 @@
 use ethogram_graph::{
-    ActionId, BehaviorType, Condition, Details, Input, Model, Observations, Population, Progress,
-    Provenance, Target,
+    ActionId, BehaviorType, Condition, Decision, Details, Graph, Input, Model, Observations,
+    Population, Progress, Provenance, Target,
 };
 use rayon::prelude::*;
 
 use crate::counts::{Counts, Rules, longest, rules_until};
 use crate::decisions::{Questions, events_to_study};
 use crate::graphs::graph_of;
-use crate::inputs::Binned;
+use crate::inputs::{Binned, MOST_VALUES};
 use crate::members::{by_cluster, members, sample_cases, sample_members, variants_of};
 use crate::open::Fates;
 use crate::timing::{Arrived, Calendars, Study};
@@ -23,6 +23,73 @@ pub fn build_population(
     clusters: &[u32],
     progress: Progress,
 ) -> Result<Population, Error> {
+    build(observations, clusters, None, progress)
+}
+
+/// Builds a population again with at most `budget` rules in all its decision points: those under which
+/// the log is likeliest. It must have been [built](build_population) from these clusters.
+pub fn with_fewer_rules(
+    population: &Population,
+    observations: &Observations,
+    clusters: &[u32],
+    budget: usize,
+    progress: Progress,
+) -> Result<Population, Error> {
+    let details = || population.types().iter().map(|kind| kind.model.details());
+    if details().map(Details::rule_count).sum::<usize>() <= budget {
+        return Ok(population.clone());
+    }
+    let all: Vec<&Decision> = details().flat_map(|own| &own.decisions).collect();
+    let mut kept = decisions::within_budget(&all, budget).into_iter();
+    let of_type = |own: &Details| kept.by_ref().take(own.decisions.len()).flatten().collect();
+    build(observations, clusters, Some(&details().map(of_type).collect::<Vec<_>>()), progress)
+}
+
+/// The graph of some finished cases, and at most `budget` counted rules for the nodes at `places`.
+pub fn relearn(
+    observations: &Observations,
+    inputs: &[Input],
+    places: &[Option<String>],
+    budget: usize,
+    progress: Progress,
+) -> Result<(Graph, Vec<Decision>), Error> {
+    let (actions, graph) = (observations.actions(), crate::average_graph(observations));
+    if budget == 0 {
+        return Ok((graph, Vec::new()));
+    }
+    let cases: Vec<u32> = (0..observations.case_count() as u32).collect();
+    let inputs: Vec<Input> =
+        inputs.iter().filter(|own| own.values.len() <= MOST_VALUES + 1).cloned().collect();
+    let questions = Questions::new(observations, &graph, &inputs, observations.times().is_some());
+    let all = members(observations, &cases, |_| Target::End);
+    let mut decisions =
+        decisions::find(observations, &all, &graph, &questions, progress)?.decisions;
+    decisions.retain(|own| places.contains(&own.at));
+    let rules_until = Some(rules_until(longest(observations, &cases)));
+    let shape = Details { decisions, inputs, rules_until, ..Details::default() };
+    let draft = Model::with_details(graph.clone(), shape.clone(), actions)?;
+    let counts = Counts::of(observations, &cases, Rules::of(&draft, observations, None).as_ref());
+    let model = counts.model(&shape, actions)?;
+    let counted: Vec<&Decision> = model.details().decisions.iter().collect();
+    Ok((graph, decisions::within_budget(&counted, budget).into_iter().flatten().collect()))
+}
+
+/// What one type takes from the study of the whole log.
+struct Plan<'a> {
+    cluster: usize,
+    inputs: Vec<Input>,
+    calendars: &'a Calendars,
+    stages: &'a [ActionId],
+    /// Its decision points, unless they are to be found.
+    decisions: Option<&'a [Decision]>,
+}
+
+fn build(
+    observations: &Observations,
+    clusters: &[u32],
+    decisions: Option<&[Vec<Decision>]>,
+    progress: Progress,
+) -> Result<Population, Error> {
     let members = by_cluster(observations, clusters)?;
     if let Some(empty) = members.iter().position(Vec::is_empty) {
         return Err(Error::EmptyCluster(empty));
@@ -35,8 +102,9 @@ pub fn build_population(
     let stages = if is_parted { stages_of_log(observations, &calendars) } else { Vec::new() };
     let build = |(cluster, cases): (usize, &Vec<u32>)| {
         let inputs = columns.iter().map(|column| column.input(cluster, cases)).collect();
-        let model =
-            build_model(observations, cases, inputs, (&calendars, &stages, cluster), progress)?;
+        let decisions = decisions.map(|all| all.get(cluster).map_or(&[][..], |own| own));
+        let plan = Plan { cluster, inputs, calendars: &calendars, stages: &stages, decisions };
+        let model = build_model(observations, cases, plan, progress)?;
         Ok(BehaviorType::new(format!("type {}", cluster + 1), cases.len() as f64, model))
     };
     let types = members.par_iter().enumerate().map(build).collect::<Result<_, Error>>()?;
@@ -66,10 +134,10 @@ fn stages_of_log(observations: &Observations, calendars: &Calendars) -> Vec<Acti
 fn build_model(
     observations: &Observations,
     cases: &[u32],
-    inputs: Vec<Input>,
-    (calendars, stages, cluster): (&Calendars, &[ActionId], usize),
+    plan: Plan,
     progress: Progress,
 ) -> Result<Model, Error> {
+    let Plan { cluster, inputs, calendars, stages, decisions: given } = plan;
     let actions = observations.actions();
     let as_logged = graph_of(observations, &variants_of(observations, cases));
     let longest = longest(observations, cases);
@@ -87,7 +155,10 @@ fn build_model(
         questions.stages = decisions::stages(&study.common(), &questions);
     }
     let (found, timing) = rayon::join(
-        || decisions::find(observations, &all, &as_logged, &questions, progress),
+        || match given {
+            Some(given) => Ok(decisions::given(observations, &all, &as_logged, given)),
+            None => decisions::find(observations, &all, &as_logged, &questions, progress),
+        },
         || study.timing(actions, &questions, calendars, progress),
     );
     let (found, timing) = (found?, timing?);

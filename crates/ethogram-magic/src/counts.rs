@@ -320,5 +320,5 @@ pub(crate) fn baseline(graph: &Graph, node: Source, actions: &Actions) -> Vec<Ne
 }
 
 fn next(to: Target, weight: f64, actions: &Actions) -> Next {
-    Next { to: actions.node_name(to).map(str::to_owned), weight }
+    Next { to: actions.owned_name(to), weight }
 }

@@ -57,8 +57,7 @@ pub(crate) fn changes(
         node.steps.sort_by_key(|step| step.time);
         let length = node.steps.len().div_ceil(PERIODS).max(FEWEST_STEPS);
         let periods: Vec<&[Step]> = node.steps.rchunks(length).rev().collect();
-        let name =
-            |action: Option<ActionId>| observations.actions().node_name(action).map(str::to_owned);
+        let name = |action: Option<ActionId>| observations.actions().owned_name(action);
         for edge in
             model.graph().leaving(from).iter().filter(|edge| edge.weight >= FEWEST_STEPS as f64)
         {

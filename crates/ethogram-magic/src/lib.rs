@@ -14,7 +14,9 @@ mod scores;
 mod tally;
 mod timing;
 
-pub use builder::{average_population, build_population};
+#[doc(hidden)]
+pub use builder::relearn;
+pub use builder::{average_population, build_population, with_fewer_rules};
 pub use error::Error;
 pub use ethogram_graph as graph;
 pub use graphs::{average_graph, cluster_graphs, observation_graph};

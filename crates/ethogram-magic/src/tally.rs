@@ -67,7 +67,7 @@ impl Tally {
         observations: &Observations,
         clusters: &[u32],
     ) -> Result<Self, Error> {
-        let name = |action| observations.actions().node_name(action).map(str::to_owned);
+        let name = |action| observations.actions().owned_name(action);
         let ids = population.actions().translate(observations.actions());
         let mut tally = BTreeMap::new();
         for (kind, cases) in by_cluster(observations, clusters)?.iter().enumerate() {

@@ -6,6 +6,7 @@ use ethogram::log::Cause;
 use ethogram::{Error, classify, graph};
 use pyo3::{PyErr, import_exception};
 
+import_exception!(ethogram._errors, BlockedError);
 import_exception!(ethogram._errors, EmptyLogError);
 import_exception!(ethogram._errors, LogError);
 import_exception!(ethogram._errors, ModelError);
@@ -16,6 +17,13 @@ pub(crate) struct Failure(PyErr);
 impl Failure {
     pub(crate) fn setting(message: impl ToString) -> Self {
         Self(SettingError::new_err(message.to_string()))
+    }
+
+    pub(crate) fn of_step(error: graph::StepError) -> Self {
+        match error {
+            graph::StepError::Blocked => Self(BlockedError::new_err(error.to_string())),
+            _ => Self(ModelError::new_err(error.to_string())),
+        }
     }
 
     /// The kind picks the `OSError`, such as `FileNotFoundError`.
@@ -55,6 +63,7 @@ impl<E: Into<Error>> From<E> for Failure {
             }
             Error::Classify(_)
             | Error::Synth(_)
+            | Error::Edit(_)
             | Error::MethodWithGroups
             | Error::SameOutcome(_)
             | Error::TimesOfCase { .. }

@@ -3,6 +3,7 @@
 //! Small results cross as JSON and tables as Arrow. `python/ethogram/_native.pyi` has the types.
 
 mod advice;
+mod agent;
 mod arguments;
 mod errors;
 mod log;
@@ -13,6 +14,8 @@ mod work;
 
 #[pyo3::pymodule]
 mod _native {
+    #[pymodule_export]
+    use crate::agent::Agent;
     #[pymodule_export]
     use crate::log::{Log, columns, read_files, read_table};
     #[pymodule_export]

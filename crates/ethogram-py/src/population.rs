@@ -8,11 +8,14 @@ use ethogram::graph::BehaviorType;
 use ethogram::magic::Tally;
 use ethogram::output::{Staging, write_file};
 use ethogram::synth::Simulation;
-use ethogram::{Assignments, ForecastSettings, Forecaster, InWords, LiveCase, Method, Settings};
+use ethogram::{
+    Assignments, Edits, ForecastSettings, Forecaster, InWords, LiveCase, Method, Settings,
+};
 use pyo3::prelude::*;
 use serde_json::json;
 
 use crate::advice::worded;
+use crate::agent::Agent;
 use crate::errors::Failure;
 use crate::log::Log;
 use crate::{json, tables, work};
@@ -45,6 +48,18 @@ struct Live {
     outcomes: Vec<String>,
 }
 
+/// The keyword arguments of `edit`.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Changes {
+    rename: Vec<(String, String)>,
+    remove: Vec<String>,
+    merge: Vec<Vec<String>>,
+    share: Vec<(String, f64)>,
+    scale: Vec<(String, f64)>,
+    only_type: Option<String>,
+}
+
 /// A log with its cases' types.
 #[pyclass(frozen, module = "ethogram._native")]
 pub(crate) struct Assigned {
@@ -60,20 +75,22 @@ pub(crate) fn fit(
     py: Python,
     log: Py<Log>,
     method: (String, Option<usize>, Option<f64>, bool),
+    rules: Option<usize>,
     seed: u64,
     threads: Option<usize>,
-) -> PyResult<(Py<Population>, Assigned)> {
+) -> PyResult<(Py<Population>, Assigned, String)> {
     let (method, types, bandwidth, pace) = method;
     let fit = work::run(py, threads, |progress| {
         let method = Method::named(&method, types, bandwidth)?;
         let settings =
             Settings { method: if pace { method } else { method.without_timing() }, seed };
-        Ok(ethogram::fit(&log.get().log.observations, &settings, progress)?)
+        Ok(ethogram::fit_with_budget(&log.get().log.observations, &settings, rules, progress)?)
     })?;
     let population = Py::new(py, Population::from(fit.population))?;
     Ok((
         population.clone_ref(py),
         Assigned { population, log, assignments: fit.assignments, notes: worded(&fit.warnings) },
+        json(&fit.budget),
     ))
 }
 
@@ -91,6 +108,33 @@ impl Population {
 
     fn to_json(&self, py: Python) -> String {
         py.detach(|| self.0.to_json())
+    }
+
+    fn idle_rules(&self) -> Vec<String> {
+        worded(&ethogram::idle_rules(&self.0))
+    }
+
+    fn agent(&self, type_name: Option<&str>, seed: u64) -> Result<Agent, Failure> {
+        self.0.agent(type_name, seed).map(Agent).map_err(Failure::setting)
+    }
+
+    fn restore_agent(&self, saved: &str) -> Result<Agent, Failure> {
+        Ok(Agent(self.0.restore_agent(saved)?))
+    }
+
+    /// The new population, and the effect as JSON and in words.
+    fn edit(
+        &self,
+        py: Python,
+        changes: Changes,
+        threads: Option<usize>,
+    ) -> PyResult<(Self, String, String)> {
+        let Changes { rename, remove, merge, share, scale, only_type } = changes;
+        let edits = Edits { rename, remove, merge, share, scale, only_type };
+        work::run(py, threads, |progress| {
+            let edited = ethogram::edit(&self.0, &edits, progress).map_err(Failure::setting)?;
+            Ok((edited.population.into(), json(&edited.effect), edited.effect.to_string()))
+        })
     }
 
     fn evidence(&self) -> String {

@@ -34,7 +34,7 @@ impl<'a> Events<'a> {
             real_ids: Texts::default(),
             times: population.has_times().then(Vec::new),
             durations: has_durations.then(Vec::new),
-            utc_offset: population.arrivals().map_or(0, |arrivals| arrivals.utc_offset),
+            utc_offset: population.utc_offset(),
             inputs: population
                 .input_names()
                 .into_iter()

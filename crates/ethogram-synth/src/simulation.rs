@@ -75,10 +75,7 @@ impl<'a> Simulation<'a> {
     }
 
     fn local(&self, nanoseconds: i64) -> LocalTime {
-        LocalTime::of_utc(
-            nanoseconds,
-            self.population.arrivals().map_or(0, |arrivals| arrivals.utc_offset),
-        )
+        LocalTime::of_utc(nanoseconds, self.population.utc_offset())
     }
 
     /// Runs only the named types, in proportion to their weights.
@@ -150,7 +147,7 @@ impl<'a> Simulation<'a> {
         if !self.population.has_times() {
             return Err(Error::NoTimes);
         }
-        let utc_offset = self.population.arrivals().map_or(0, |arrivals| arrivals.utc_offset);
+        let utc_offset = self.population.utc_offset();
         self.period.start = Some(LocalTime::parse(time, utc_offset)?);
         Ok(self)
     }

@@ -19,6 +19,9 @@ pub enum Error {
     /// Behavior could not be simulated.
     #[error(transparent)]
     Synth(#[from] ethogram_synth::Error),
+    /// An edit cannot be made.
+    #[error(transparent)]
+    Edit(#[from] crate::EditFault),
     /// The progress callback stopped the work.
     #[error(transparent)]
     Cancelled(#[from] ethogram_graph::Cancelled),

@@ -1,10 +1,11 @@
 use ethogram_classify::{Evidence, Method, Origin, Settings, classify, number_by_size, stability};
 use ethogram_graph::{Observations, PlacedBy, Population, Progress, Provenance, TypeId};
-use ethogram_magic::{OpenCases, build_population};
+use ethogram_magic::{OpenCases, build_population, with_fewer_rules};
 
 use crate::assign::assign_as;
+use crate::budget::{mean_surprise, rule_count};
 use crate::groups::Groups;
-use crate::{Assignments, Error, Warning, assign, names};
+use crate::{Assignments, Error, RuleBudget, Warning, assign, names};
 
 /// The behavior types of a log.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,6 +22,8 @@ pub struct Fit {
     pub evidence: Option<Evidence>,
     /// The bandwidth that mean shift used.
     pub bandwidth: Option<f64>,
+    /// What a budget of rules has cost, if there was one.
+    pub budget: Option<RuleBudget>,
     /// Where the result may not be what was wanted.
     pub warnings: Vec<Warning>,
 }
@@ -39,22 +42,32 @@ pub fn fit(
     settings: &Settings,
     progress: Progress,
 ) -> Result<Fit, Error> {
+    fit_with_budget(observations, settings, None, progress)
+}
+
+/// The same with at most so many rules in the decision points of all types together. Those that
+/// explain the log best are kept. The types are found as they would be with no budget.
+pub fn fit_with_budget(
+    observations: &Observations,
+    settings: &Settings,
+    most_rules: Option<usize>,
+    progress: Progress,
+) -> Result<Fit, Error> {
     if observations.groups().is_some() {
-        return fit_groups(observations, settings, progress);
+        return fit_groups(observations, settings, most_rules, progress);
     }
     let mut found = classify(observations, settings, progress)?;
     tracing::debug!(types = found.origin.types, "found the types");
     // A type that its own model gives no case is dropped. Each round has fewer, so this ends.
-    let (population, mut assignments, order) = loop {
-        progress.report("building models")?;
-        let population =
-            found.attach(build_population(observations, &found.clusters, progress)?)?;
+    let (population, budget, mut assignments, order) = loop {
+        let (population, budget) = build(observations, &found.clusters, most_rules, progress)?;
+        let population = found.attach(population)?;
         tracing::debug!("built the models");
         let assignments = assign(&population, observations, progress)?;
         let mut placed = assignments.clusters();
         let order = number_by_size(&mut placed);
         if order.len() == population.types().len() {
-            break (population, assignments, order);
+            break (population, budget, assignments, order);
         }
         found.clusters = placed;
     };
@@ -101,12 +114,45 @@ pub fn fit(
         warnings.push(Warning::OnePeak { bandwidth });
     }
     let evidence = found.origin.evidence;
-    Ok(Fit { population, assignments, stability, evidence, bandwidth: found.bandwidth, warnings })
+    Ok(Fit {
+        population,
+        assignments,
+        stability,
+        evidence,
+        bandwidth: found.bandwidth,
+        budget,
+        warnings,
+    })
+}
+
+fn build(
+    observations: &Observations,
+    clusters: &[u32],
+    most_rules: Option<usize>,
+    progress: Progress,
+) -> Result<(Population, Option<RuleBudget>), Error> {
+    progress.report("building models")?;
+    let whole = build_population(observations, clusters, progress)?;
+    let Some(most_rules) = most_rules else { return Ok((whole, None)) };
+    let within = |budget| with_fewer_rules(&whole, observations, clusters, budget, progress);
+    let surprise = |population: &Population| {
+        assign(population, observations, progress).map(|own| mean_surprise(observations, &own))
+    };
+    let kept = within(most_rules)?;
+    let budget = RuleBudget {
+        rules: rule_count(&kept),
+        surprise: surprise(&kept)?,
+        all_rules: rule_count(&whole),
+        surprise_with_all: surprise(&whole)?,
+        surprise_with_none: surprise(&within(0)?)?,
+    };
+    Ok((kept, Some(budget)))
 }
 
 fn fit_groups(
     observations: &Observations,
     settings: &Settings,
+    most_rules: Option<usize>,
     progress: Progress,
 ) -> Result<Fit, Error> {
     let placed_by = match settings.method {
@@ -115,8 +161,7 @@ fn fit_groups(
         _ => return Err(Error::MethodWithGroups),
     };
     let groups = Groups::by_size(observations)?;
-    progress.report("building models")?;
-    let population = build_population(observations, &groups.of_case, progress)?;
+    let (population, budget) = build(observations, &groups.of_case, most_rules, progress)?;
     let provenance = Provenance { placed_by, ..population.provenance().clone() };
     let population = population.with_provenance(provenance).edited(|types| {
         types.iter_mut().zip(&groups.names).for_each(|(kind, name)| kind.name.clone_from(name));
@@ -133,6 +178,7 @@ fn fit_groups(
         stability: Vec::new(),
         evidence: None,
         bandwidth: None,
+        budget,
         warnings,
     })
 }

@@ -2,8 +2,10 @@
 
 mod assign;
 mod attributes;
+mod budget;
 mod check;
 mod compare;
+mod edit;
 mod error;
 mod fit;
 mod forecast;
@@ -17,12 +19,16 @@ mod overview;
 mod parts;
 mod predict;
 mod report;
+#[doc(hidden)]
+pub mod text;
 mod vectors;
 mod warning;
 
 pub use assign::{Assignments, assign, chances, mismatches};
+pub use budget::RuleBudget;
 pub use check::{Check, Miss, check, check_holdout};
 pub use compare::{compare, comparison_page};
+pub use edit::{ActionEffect, EditFault, Edited, Edits, Effect, TypeEffect, edit};
 pub use error::Error;
 pub use ethogram_classify::{self as classify, Method, Settings};
 pub use ethogram_graph::{self as graph, Observations, Population, Progress};
@@ -39,12 +45,12 @@ pub use ethogram_report::{
 };
 pub use ethogram_synth as synth;
 pub use ethogram_synth::{Forecaster, Outlook, Remaining};
-pub use fit::{Fit, fit};
+pub use fit::{Fit, fit, fit_with_budget};
 pub use forecast::{ForecastSettings, Forecasts, forecast};
 pub use groups::GroupFault;
 #[doc(hidden)]
 pub use load::model_path;
-pub use load::{load, log_options_for};
+pub use load::{idle_rules, load, log_options_for};
 pub use overview::overview;
 pub use parts::{recount, tally};
 pub use predict::{LikelyAction, LikelyType, LiveCase, Prediction, predict, predict_case};

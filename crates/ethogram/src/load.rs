@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use ethogram_graph::Population;
 use ethogram_log::{Options, Reading};
 
-use crate::Error;
+use crate::{Error, Warning};
 
 /// Opens a `model.json`, or the folder that holds one.
 pub fn load(path: impl AsRef<Path>) -> Result<Population, Error> {
@@ -16,6 +16,15 @@ pub fn load(path: impl AsRef<Path>) -> Result<Population, Error> {
         Ok(text) => Population::from_json(&text).map_err(|cause| Error::ModelFile { path, cause }),
         Err(cause) => Err(Error::Read { path, cause }),
     }
+}
+
+/// A warning for each rule that can never apply, as after a slip in editing.
+pub fn idle_rules(population: &Population) -> Vec<Warning> {
+    let of_type = |kind: &ethogram_graph::BehaviorType| {
+        let warning = |rule| Warning::IdleRule { of_type: kind.name.clone(), rule };
+        kind.model.idle_rules(population.actions()).into_iter().map(warning).collect::<Vec<_>>()
+    };
+    population.types().iter().flat_map(of_type).collect()
 }
 
 /// The file that [`load`] opens for this path.

@@ -97,7 +97,7 @@ fn describe(
     const DIFFERENCES: usize = 4;
     let cases: u64 = members.iter().map(|member| member.cases).sum();
     let events: u64 = members.iter().map(|member| member.cases * member.actions.len() as u64).sum();
-    let action_name = |action| observations.actions().node_name(action).map(str::to_owned);
+    let action_name = |action| observations.actions().owned_name(action);
     let difference = |(from, to): (Source, Target),
                       outside,
                       count: &(dyn Fn(&[ActionId]) -> usize + Sync)| {

@@ -145,7 +145,7 @@ impl LiveCase {
         } else if self.times.len() != names.len() || names.is_empty() {
             return Err(Error::TimesOfCase { times: self.times.len(), actions: names.len() });
         }
-        let offset = population.arrivals().map_or(0, |arrivals| arrivals.utc_offset);
+        let offset = population.utc_offset();
         let instant = |text: &String| {
             LocalTime::parse(text, offset).map(|time| LocalTime::of_utc(time.0, -offset).0)
         };

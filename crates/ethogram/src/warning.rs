@@ -24,6 +24,13 @@ pub enum Warning {
     },
     /// A classifier places the cases, and has no cluster for the type of this name.
     TypeWithoutCluster(String),
+    /// A type has a rule that no case can reach.
+    IdleRule {
+        /// The type's name.
+        of_type: String,
+        /// The rule, and why.
+        rule: ethogram_graph::IdleRule,
+    },
     /// Some cases are more likely than not to be still running, judged by their times.
     OpenCases {
         /// How many.
@@ -86,6 +93,7 @@ impl fmt::Display for Warning {
                 out,
                 "the type {name:?} has no \"cluster\", so no case is placed in it; set \"placed_by\" to \"models\" to change that"
             ),
+            Self::IdleRule { of_type, rule } => write!(out, "type {of_type:?}: {rule}"),
             Self::OpenCases { open, cases } => write!(
                 out,
                 "{open} of the {cases} cases {} open: still running when the log was exported",

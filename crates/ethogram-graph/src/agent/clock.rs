@@ -3,22 +3,23 @@
 use rand::Rng;
 use rand_distr::StandardNormal;
 
-use super::Agent;
+use super::walk::Walk;
+use crate::model::Program;
 use crate::stopwatch::{SECOND, nanoseconds};
 use crate::{ActionId, Individuals, LocalTime, Source, Timed, Week};
 
 /// Midnight on Monday, 3 January 2000.
 const A_MONDAY: f64 = 946_857_600.0;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Clock {
     /// When the caller wants cases to begin.
-    arrival: Option<LocalTime>,
+    pub(super) arrival: Option<LocalTime>,
     waiting: Pace,
     working: Pace,
     /// Those of the last action, in seconds and nanoseconds.
-    wait: f64,
-    duration: i64,
+    pub(super) wait: f64,
+    pub(super) duration: i64,
 }
 
 /// A Gaussian copula, which ties a case's times together and leaves each rule's own as they are.
@@ -53,76 +54,84 @@ impl Clock {
         let [waiting, working] = [individuals.pace, individuals.work_pace].map(Pace::new);
         Self { arrival: None, waiting, working, wait: 0.0, duration: 0 }
     }
-}
 
-impl Agent<'_> {
-    /// Sets when each case from the next on begins, which matters to calendars. With `None`, each
-    /// begins in the first week of 2000, at an hour at which the type's cases arrive.
-    pub fn set_arrival(&mut self, time: Option<LocalTime>) {
-        self.clock.arrival = time;
-    }
-
-    /// The seconds before the last action in which nothing was done. It is 0 for the first action,
-    /// for one that overlaps an earlier one, and where the model has no waits.
     #[inline]
-    pub fn wait(&self) -> f64 {
-        self.clock.wait
+    pub(super) fn seconds_taken(&self) -> f64 {
+        self.duration as f64 / SECOND
     }
 
-    /// The seconds that the last action takes; 0 where the model has no durations.
-    #[inline]
-    pub fn duration(&self) -> f64 {
-        self.clock.duration as f64 / SECOND
+    pub(super) fn slowness(&self) -> [f64; 2] {
+        [self.waiting.slowness, self.working.slowness]
     }
 
-    /// The nanoseconds from the beginning of the case to the start of the last action, and to its end.
-    #[inline]
-    pub fn span(&self) -> std::ops::Range<i64> {
-        let start = self.history.stopwatch.started;
-        start..start.saturating_add(self.clock.duration)
-    }
-
-    pub(super) fn begin_clock(&mut self, rng: &mut impl Rng) {
-        let arrival = self.clock.arrival.unwrap_or_else(|| {
-            let seconds = rng.random::<f64>() * Week::SECONDS;
-            let week = self.program.timers.week_of(Source::Start);
-            LocalTime::from_seconds(
-                A_MONDAY + week.map_or(seconds, |week| week.real_seconds(A_MONDAY, seconds)),
-            )
-        });
-        self.history.start_clock(Some(arrival));
-        self.draw_pace((0.0, 1.0), rng);
+    pub(super) fn set_slowness(&mut self, slowness: [f64; 2]) {
+        [self.waiting.slowness, self.working.slowness] = slowness;
     }
 
     /// `slowness` is the mean and variance of the case's own deviate for waits.
     pub(super) fn draw_pace(&mut self, slowness: (f64, f64), rng: &mut impl Rng) {
-        self.clock.waiting.begin(slowness, rng);
-        self.clock.working.begin((0.0, 1.0), rng);
+        self.waiting.begin(slowness, rng);
+        self.working.begin((0.0, 1.0), rng);
+    }
+}
+
+impl Walk {
+    pub(super) fn begin_clock(&mut self, program: &Program, rng: &mut impl Rng) {
+        let arrival = self.clock.arrival.unwrap_or_else(|| {
+            let seconds = rng.random::<f64>() * Week::SECONDS;
+            let week = program.timers.week_of(Source::Start);
+            LocalTime::from_seconds(
+                A_MONDAY + week.map_or(seconds, |week| week.real_seconds(A_MONDAY, seconds)),
+            )
+        });
+        self.history.first_time = 0;
+        self.history.start_clock(Some(arrival));
+        self.clock.draw_pace((0.0, 1.0), rng);
+    }
+
+    /// A time that the caller counts from the arrival, counted as rules do: from the first action.
+    pub(super) fn on_own_clock(&mut self, time: i64) -> i64 {
+        let history = &mut self.history;
+        if self.steps == 0 && history.is_timed() {
+            history.start_clock(history.local(time - history.first_time));
+            history.first_time = time;
+        }
+        time - history.first_time
     }
 
     /// The nanoseconds into the case at which the next action starts.
     #[inline]
-    pub(super) fn draw_start(&self, from: ActionId, to: ActionId, rng: &mut impl Rng) -> i64 {
+    pub(super) fn draw_start(&self, program: &Program, to: ActionId, rng: &mut impl Rng) -> i64 {
+        let from = program.nodes[self.state.index()].source.action();
+        let Some(from) = from.filter(|_| !program.timers.is_empty()) else {
+            return self.history.stopwatch.free;
+        };
         let deviate = self.clock.waiting.deviate(rng);
-        self.history.stopwatch.after(self.program.draw_time(
-            Timed::Wait { from, to },
-            &self.history,
-            deviate,
-            rng,
-        ))
+        let gap = program.draw_time(Timed::Wait { from, to }, &self.history, deviate, rng);
+        self.history.stopwatch.after(gap)
     }
 
-    /// Starts the current action, and draws its duration.
+    /// Starts an action, and draws its duration unless that is given.
     #[inline]
-    pub(super) fn pass_time(&mut self, action: ActionId, start: i64, rng: &mut impl Rng) {
+    pub(super) fn pass_time(
+        &mut self,
+        program: &Program,
+        action: ActionId,
+        start: i64,
+        mut duration: Option<i64>,
+        rng: &mut impl Rng,
+    ) {
+        if program.timers.is_empty() {
+            return;
+        }
         self.history.start_action(start);
         self.clock.wait = self.history.waited();
-        if self.program.timers.has_durations {
+        if duration.is_none() && program.timers.has_durations {
             let deviate = self.clock.working.deviate(rng);
-            let drawn =
-                self.program.draw_time(Timed::Duration(action), &self.history, deviate, rng);
-            self.clock.duration = nanoseconds(drawn.wait());
-            self.history.finish_action(self.clock.duration);
+            let drawn = program.draw_time(Timed::Duration(action), &self.history, deviate, rng);
+            duration = Some(nanoseconds(drawn.wait()));
         }
+        self.clock.duration = duration.unwrap_or(0);
+        duration.into_iter().for_each(|duration| self.history.finish_action(duration));
     }
 }

@@ -1,14 +1,16 @@
 use std::fmt::Display;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
+use super::faults::Faults;
 use super::{FORMAT_VERSION, version1};
 use crate::graph::check_weight;
 use crate::{
-    ActionId, Actions, BehaviorType, Calendar, Change, Decision, Details, Edge, Ending, Error,
-    Graph, Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance, Timing, Waits,
+    Actions, Arrivals, BehaviorType, Calendar, Change, Decision, Details, Edge, Ending, Error,
+    Graph, Individuals, Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance,
+    RuleFault, Timing, Waits,
 };
 
 #[derive(Deserialize)]
@@ -76,7 +78,7 @@ struct NamedEdge {
 
 impl Population {
     /// Reads and checks the text of a `model.json`, of this or any earlier format version. An error
-    /// names the line at fault.
+    /// names each line at fault.
     ///
     /// ```
     /// let town = ethogram_graph::Population::from_json(include_str!("../../examples/town.json"))?;
@@ -84,51 +86,47 @@ impl Population {
     /// # Ok::<(), ethogram_graph::Error>(())
     /// ```
     pub fn from_json(text: &str) -> Result<Self, Error> {
-        let text = Text(text.trim_start_matches('\u{feff}'));
-        let version = text.parse::<Version>(text.0)?.format_version;
-        match version {
-            1..=FORMAT_VERSION => {}
-            0 => return Err(text.fault(text.0, "format versions start at 1")),
-            newer => return Err(Error::NewerFormat(newer)),
-        }
-        let file: File = text.parse(text.0)?;
+        let text = text.trim_start_matches('\u{feff}');
+        let mut faults = Faults::new(text);
+        let file = match faults.parse::<Version>(text).map(|own| own.format_version) {
+            Some(version @ 1..=FORMAT_VERSION) => faults.parse::<File>(text).zip(Some(version)),
+            Some(0) => {
+                return Err(Error::File { line: 1, cause: "format versions start at 1".into() });
+            }
+            Some(newer) => return Err(Error::NewerFormat(newer)),
+            None => None,
+        };
+        let Some((file, version)) = file else { return Err(faults.into_error()) };
         if file.types.len() > MAX_TYPES {
             return Err(Error::TypeCount(file.types.len()));
         }
-        let listed: Vec<Type> =
-            file.types.iter().map(|raw| text.parse(raw.get())).collect::<Result<_, _>>()?;
-        let actions = Actions::new(listed.iter().flat_map(|kind| &kind.actions).map(|a| &**a))?;
-        let mut types = Vec::new();
-        for (kind, raw) in listed.iter().zip(&file.types) {
-            let here = |cause: Error| {
-                let place = match cause {
-                    Error::Decision { index, .. } => kind.decisions[index],
-                    Error::Timing { index, .. } => kind.timing[index],
-                    Error::Model(ModelFault::Individuals) => kind.individuals.unwrap_or(raw),
-                    _ => raw,
-                };
-                text.fault(place.get(), format!("type {:?}: {cause}", kind.name))
-            };
-            let (graph, mut details) = text.parts(kind, &actions)?;
-            details.counted |= version == 1 && version1::is_counted(&graph);
-            let model = Model::with_details(graph, details, &actions).map_err(here)?;
-            let loaded = BehaviorType {
-                name: kind.name.clone(),
-                weight: kind.weight,
-                model,
-                cluster: kind.cluster,
-            };
-            loaded.check(&types).map_err(here)?;
-            types.push(loaded);
+        let listed = file.types.iter().filter_map(|raw| Some((faults.parse(raw.get())?, *raw)));
+        let listed: Vec<(Type, &RawValue)> = listed.collect();
+        let actions = Actions::new(listed.iter().flat_map(|own| &own.0.actions).map(|a| &**a))?;
+        let (mut types, mut names) = (Vec::new(), Vec::new());
+        for (kind, raw) in &listed {
+            let mut reader = TypeReader::new(kind, raw, &actions, &mut faults);
+            if let Err(cause) = BehaviorType::check(&kind.name, kind.weight, names.iter().copied())
+            {
+                reader.fault(raw, cause);
+            }
+            names.push(&*kind.name);
+            let &Type { weight, cluster, .. } = kind;
+            let loaded = |model| BehaviorType { name: kind.name.clone(), weight, model, cluster };
+            types.extend(reader.model(version).map(loaded));
         }
-        let mut population = Self::new(&actions, types)?;
-        if let Some(raw) = file.arrivals {
-            let arrivals = Some(text.parse(raw.get())?);
-            population =
-                population.with_arrivals(arrivals).map_err(|cause| text.fault(raw.get(), cause))?;
+        let arrivals = file.arrivals.and_then(|raw| {
+            let arrivals: Arrivals = faults.parse(raw.get())?;
+            arrivals.check().map_err(|cause| faults.add(raw.get(), cause)).ok().map(|()| arrivals)
+        });
+        let stored =
+            file.classifier.filter(|_| version == 1).and_then(|raw| faults.parse(raw.get()));
+        if !faults.is_empty() {
+            return Err(faults.into_error());
         }
-        if let (1, Some(stored)) = (version, file.classifier) {
-            return version1::migrate(population, text.parse(stored.get())?);
+        let population = Self::new(&actions, types)?.with_arrivals(arrivals)?;
+        if let Some(stored) = stored {
+            return version1::migrate(population, stored);
         }
         let File { placed_by, reading, origin, .. } = file;
         let classifier = file.classifier.map(RawValue::to_owned);
@@ -136,114 +134,164 @@ impl Population {
     }
 }
 
-/// The file's text. Parts are parsed from slices of it, so each knows its line.
-struct Text<'a>(&'a str);
+/// Reads one type. A part that is at fault is noted and left out, and the rest is still checked.
+struct TypeReader<'a, 'b> {
+    kind: &'b Type<'a>,
+    raw: &'a RawValue,
+    actions: &'b Actions,
+    listed: HashSet<&'b str>,
+    faults: &'b mut Faults<'a>,
+    /// Whether an edge is left out, so that a missing way may be no fault of its own.
+    lacks_edges: bool,
+}
 
-impl<'a> Text<'a> {
-    fn line_of(&self, part: &str) -> usize {
-        let offset = part.as_ptr() as usize - self.0.as_ptr() as usize;
-        1 + self.0[..offset].matches('\n').count()
+impl<'a, 'b> TypeReader<'a, 'b> {
+    fn new(
+        kind: &'b Type<'a>,
+        raw: &'a RawValue,
+        actions: &'b Actions,
+        faults: &'b mut Faults<'a>,
+    ) -> Self {
+        let listed = kind.actions.iter().map(String::as_str).collect();
+        Self { kind, raw, actions, listed, faults, lacks_edges: false }
     }
 
-    fn fault(&self, part: &str, cause: impl Display) -> Error {
-        Error::File { line: self.line_of(part), cause: cause.to_string() }
+    fn fault(&mut self, raw: &RawValue, cause: impl Display) {
+        self.faults.add(raw.get(), format!("type {:?}: {cause}", self.kind.name));
     }
 
-    fn parse<T: Deserialize<'a>>(&self, part: &'a str) -> Result<T, Error> {
-        serde_json::from_str(part).map_err(|error| {
-            let message = error.to_string();
-            let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-            let line = self.line_of(part) + error.line().saturating_sub(1);
-            Error::File {
-                line,
-                cause: cause.replace("a tuple of size 2", "a pair such as [60, 1]"),
+    fn knows<'n>(&mut self, raw: &RawValue, names: impl Iterator<Item = &'n str>) -> bool {
+        let unknown = names.filter(|name| !self.listed.contains(name));
+        unknown.map(|name| self.faults.add_unknown(raw.get(), &self.kind.name, name)).count() == 0
+    }
+
+    /// The parts that can be read, each with its text.
+    fn parts<T: Deserialize<'a>>(
+        &mut self,
+        raws: &[&'a RawValue],
+        names: impl Fn(&T) -> Vec<&str>,
+        check: impl Fn(&T) -> Result<(), Error>,
+    ) -> (Vec<T>, Vec<&'a RawValue>) {
+        let read = |&raw: &&'a RawValue| {
+            let part: T = self.faults.parse(raw.get())?;
+            self.knows(raw, names(&part).into_iter());
+            check(&part).map_err(|cause| self.fault(raw, cause)).ok().map(|()| (part, raw))
+        };
+        raws.iter().filter_map(read).unzip()
+    }
+
+    fn edge(&mut self, raw: &'a RawValue) -> Option<(Edge, Option<Waits>)> {
+        let NamedEdge { from, to, weight, mut waits } = self.faults.parse(raw.get())?;
+        self.knows(raw, from.iter().chain(&to).map(String::as_str)).then_some(())?;
+        check_weight(weight).map_err(|cause| self.fault(raw, cause)).ok()?;
+        if let Some(own) = &mut waits {
+            own.0.sort_by(|a, b| a.0.total_cmp(&b.0));
+            if from.is_none() || to.is_none() || !own.is_valid() {
+                self.fault(raw, ModelFault::Waits);
+                waits = None;
             }
-        })
+        }
+        Some((Edge { from: self.actions.node(&from)?, to: self.actions.node(&to)?, weight }, waits))
     }
 
-    fn parts(&self, kind: &Type<'a>, actions: &Actions) -> Result<(Graph, Details), Error> {
-        let ids: HashMap<&str, Option<ActionId>> =
-            kind.actions.iter().map(|name| (&**name, actions.id(name))).collect();
-        let fault = |raw: &RawValue, cause: &dyn Display| {
-            self.fault(raw.get(), format!("type {:?}: {cause}", kind.name))
-        };
-        let node = |raw: &RawValue, name: &str| {
-            let advice =
-                "correct it or add it to the type's \"actions\" (start and end are written null)";
-            ids.get(name)
-                .copied()
-                .ok_or_else(|| fault(raw, &format!("unknown action {name:?}; {advice}")))
-        };
+    fn graph(&mut self, details: &mut Details) -> Graph {
+        let (mut edges, mut seen) = (Vec::new(), HashSet::default());
+        for &raw in &self.kind.edges {
+            let Some((edge @ Edge { from, to, weight }, waits)) = self.edge(raw) else {
+                self.lacks_edges = true;
+                continue;
+            };
+            if !seen.insert((from, to)) {
+                self.fault(
+                    raw,
+                    format!("{} is listed twice; keep one", self.actions.arrow(from, to)),
+                );
+            }
+            details
+                .waits
+                .extend(from.action().zip(to.action()).zip(waits).filter(|_| weight > 0.0));
+            edges.push(edge);
+        }
+        Graph::of_valid(edges)
+    }
+
+    fn model(mut self, version: u64) -> Option<Model> {
+        let kind = self.kind;
+        let unless = |is_valid: bool, fault: ModelFault| is_valid.then_some(()).ok_or(fault.into());
+        let (inputs, input_texts) = self.parts(
+            &kind.inputs,
+            |own: &Input| own.changes_at.iter().map(|(name, _)| &**name).collect(),
+            |own| own.values.iter().try_for_each(|&(_, weight)| check_weight(weight)),
+        );
+        let (decisions, decision_texts) =
+            self.parts(&kind.decisions, |own: &Decision| own.actions().collect(), |_| Ok(()));
+        let (timing, timing_texts) =
+            self.parts(&kind.timing, |own: &Timing| own.actions().collect(), |_| Ok(()));
+        let (calendars, _) = self.parts(
+            &kind.calendars,
+            |own: &Calendar| own.names().collect(),
+            |own| unless(own.is_valid(), ModelFault::Calendar),
+        );
+        let (mut individuals, _) = self.parts(
+            kind.individuals.as_slice(),
+            |own: &Individuals| own.actions().collect(),
+            |own| unless(own.is_valid(), ModelFault::Individuals),
+        );
+        let (lately, _) = self.parts(
+            &kind.lately,
+            |own: &Change| own.actions().collect(),
+            |own| unless(own.is_valid(), ModelFault::Change),
+        );
+        let lacks_inputs = inputs.len() < kind.inputs.len();
+        let input_names: Vec<String> = inputs.iter().map(|own| own.name.clone()).collect();
         let mut details = Details {
-            counted: kind.counted,
             ending: kind.ending.clone(),
             rules_until: kind.rules_until,
+            individuals: individuals.pop().unwrap_or_default(),
+            inputs,
+            decisions,
+            timing,
+            calendars,
+            lately,
             ..Details::default()
         };
-        let (mut edges, mut seen) = (Vec::new(), HashSet::default());
-        for raw in &kind.edges {
-            let NamedEdge { from, to, weight, mut waits } = self.parse(raw.get())?;
-            let [from, to] = [from, to].map(|name| name.map_or(Ok(None), |name| node(raw, &name)));
-            let (from, to) = (from?, to?);
-            if let Some(waits) = &mut waits {
-                waits.0.sort_by(|a, b| a.0.total_cmp(&b.0));
-            }
-            check_weight(weight).map_err(|error| fault(raw, &error))?;
-            if !seen.insert((from, to)) {
-                return Err(fault(
-                    raw,
-                    &format!("{} is listed twice; keep one", actions.arrow(from.into(), to.into())),
-                ));
-            }
-            match (from.zip(to), waits) {
-                (_, None) => {}
-                (Some(edge), Some(waits)) if waits.is_valid() => {
-                    details.waits.extend((weight > 0.0).then_some((edge, waits)))
+        let graph = self.graph(&mut details);
+        details.counted = kind.counted || (version == 1 && version1::is_counted(&graph));
+        let causes = match Model::checked(graph, details, self.actions) {
+            Ok(model) => return Some(model),
+            Err(causes) => causes,
+        };
+        for cause in causes {
+            let (raw, fault) = match &cause {
+                Error::Decision { index, fault, .. } => (decision_texts[*index], fault),
+                Error::Timing { index, fault, .. } => (timing_texts[*index], fault),
+                Error::Model(fault @ ModelFault::Input(name)) => {
+                    let index = input_names.iter().rposition(|own| own == name);
+                    (index.map_or(self.raw, |index| input_texts[index]), fault)
                 }
-                _ => return Err(fault(raw, &ModelFault::Waits)),
+                Error::Model(fault) => (self.raw, fault),
+                _ => {
+                    self.fault(self.raw, cause);
+                    continue;
+                }
+            };
+            let follows_from_another = match fault {
+                ModelFault::Rule(_, RuleFault::NoEdge(Some(to)))
+                    if !self.listed.contains(&**to) =>
+                {
+                    true
+                }
+                ModelFault::NoStart
+                | ModelFault::Trap(_)
+                | ModelFault::EndlessRules
+                | ModelFault::Rule(_, RuleFault::NoEdge(_)) => self.lacks_edges,
+                ModelFault::Rule(_, RuleFault::UnknownInput(_)) => lacks_inputs,
+                _ => false,
+            };
+            if !follows_from_another {
+                self.fault(raw, cause);
             }
-            edges.push(Edge { from: from.into(), to: to.into(), weight });
         }
-        for raw in &kind.inputs {
-            let input: Input = self.parse(raw.get())?;
-            input.changes_at.iter().try_for_each(|(name, _)| node(raw, name).map(drop))?;
-            input
-                .values
-                .iter()
-                .try_for_each(|&(_, weight)| check_weight(weight))
-                .map_err(|error| fault(raw, &error))?;
-            details.inputs.push(input);
-        }
-        for raw in &kind.decisions {
-            let decision: Decision = self.parse(raw.get())?;
-            decision.actions().try_for_each(|name| node(raw, name).map(drop))?;
-            details.decisions.push(decision);
-        }
-        for raw in &kind.timing {
-            let timing: Timing = self.parse(raw.get())?;
-            timing.actions().try_for_each(|name| node(raw, name).map(drop))?;
-            details.timing.push(timing);
-        }
-        for raw in &kind.calendars {
-            let calendar: Calendar = self.parse(raw.get())?;
-            calendar.names().try_for_each(|name| node(raw, name).map(drop))?;
-            if !calendar.is_valid() {
-                return Err(fault(raw, &ModelFault::Calendar));
-            }
-            details.calendars.push(calendar);
-        }
-        if let Some(raw) = kind.individuals {
-            details.individuals = self.parse(raw.get())?;
-            details.individuals.actions().try_for_each(|name| node(raw, name).map(drop))?;
-        }
-        for raw in &kind.lately {
-            let change: Change = self.parse(raw.get())?;
-            change.actions().try_for_each(|name| node(raw, name).map(drop))?;
-            if !change.is_valid() {
-                return Err(fault(raw, &ModelFault::Change));
-            }
-            details.lately.push(change);
-        }
-        Ok((Graph::new(edges)?, details))
+        None
     }
 }

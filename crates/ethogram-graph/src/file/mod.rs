@@ -1,5 +1,6 @@
 //! `model.json`. The format is described in `docs/model-file.md`.
 
+mod faults;
 mod layout;
 mod load;
 mod save;

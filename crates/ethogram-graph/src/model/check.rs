@@ -118,37 +118,35 @@ pub enum RuleFault {
     NotNumeric(String),
 }
 
-pub(super) fn graph(graph: &Graph, actions: &Actions) -> Result<(), Error> {
+/// An action that only leads to a trap is not named, if the trap is.
+pub(super) fn graph(graph: &Graph, actions: &Actions) -> Result<Vec<ModelFault>, Error> {
     let mut taken = graph.edges().iter().flat_map(|edge| [edge.from.action(), edge.to.action()]);
     if taken.any(|action| action.is_some_and(|action| action.index() >= actions.len())) {
-        Err(Error::UnnamedAction)
-    } else if graph.leaving(Source::Start).is_empty() {
-        Err(ModelFault::NoStart.into())
-    } else if graph.weight(Source::Start, Target::End) > 0.0 {
-        Err(ModelFault::EmptyCase.into())
-    } else if let Some(&trap) = graph.traps().first() {
-        Err(ModelFault::Trap(actions.name(trap).to_owned()).into())
-    } else {
-        Ok(())
+        return Err(Error::UnnamedAction);
     }
+    let mut faults = Vec::new();
+    faults.extend(graph.leaving(Source::Start).is_empty().then_some(ModelFault::NoStart));
+    faults
+        .extend((graph.weight(Source::Start, Target::End) > 0.0).then_some(ModelFault::EmptyCase));
+    let traps = graph.traps().into_iter().enumerate();
+    let named = traps.filter(|&(place, trap)| place == 0 || !graph.leads_on(trap));
+    faults.extend(named.map(|(_, trap)| ModelFault::Trap(actions.name(trap).to_owned())));
+    Ok(faults)
 }
 
-pub(super) fn details(details: &Details) -> Result<(), ModelFault> {
+pub(super) fn details(details: &Details) -> Vec<ModelFault> {
     let is_factor = |factor: &f64| (1e-6..=1e6).contains(factor);
     let steps = details.ending.iter().map(|ending| ending.steps_at_least);
-    if !std::iter::once(0).chain(steps).is_sorted_by(|a, b| a < b)
-        || !details.ending.iter().all(|ending| is_factor(&ending.factor))
-    {
-        return Err(ModelFault::Ending);
-    } else if !details.waits.values().all(Waits::is_valid) {
-        return Err(ModelFault::Waits);
-    } else if !details.calendars.iter().all(Calendar::is_valid) {
-        return Err(ModelFault::Calendar);
-    } else if !details.individuals.is_valid() {
-        return Err(ModelFault::Individuals);
-    } else if !details.lately.iter().all(Change::is_valid) {
-        return Err(ModelFault::Change);
-    }
+    let has_valid_ending = std::iter::once(0).chain(steps).is_sorted_by(|a, b| a < b)
+        && details.ending.iter().all(|ending| is_factor(&ending.factor));
+    let parts = [
+        (has_valid_ending, ModelFault::Ending),
+        (details.waits.values().all(Waits::is_valid), ModelFault::Waits),
+        (details.calendars.iter().all(Calendar::is_valid), ModelFault::Calendar),
+        (details.individuals.is_valid(), ModelFault::Individuals),
+        (details.lately.iter().all(Change::is_valid), ModelFault::Change),
+    ];
+    let mut faults: Vec<_> = parts.into_iter().filter(|own| !own.0).map(|own| own.1).collect();
     for (index, Input { name, values, changes_at, shifts, .. }) in details.inputs.iter().enumerate()
     {
         let valid = values.iter().all(|(_, weight)| check_weight(*weight).is_ok())
@@ -156,9 +154,7 @@ pub(super) fn details(details: &Details) -> Result<(), ModelFault> {
             && changes_at.iter().all(|(_, chance)| (0.0..=1.0).contains(chance))
             && shifts.iter().all(|(_, factor)| is_factor(factor))
             && details.inputs[..index].iter().all(|other| other.name != *name);
-        if !valid {
-            return Err(ModelFault::Input(name.clone()));
-        }
+        faults.extend((!valid).then(|| ModelFault::Input(name.clone())));
     }
-    Ok(())
+    faults
 }

@@ -24,7 +24,8 @@ pub struct Decision {
 
 impl Decision {
     /// Every name of an action in it.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
+    #[doc(hidden)]
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
         let asked = self.rules.iter().flat_map(|rule| &rule.when).flat_map(Condition::actions);
         let next = self
             .rules
@@ -150,7 +151,8 @@ impl Condition {
     }
 
     /// Every name of an action in it.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
+    #[doc(hidden)]
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
         let names = match self {
             Self::Before { action, .. } => [action.as_ref(), None],
             Self::Count { action, since, .. } => [Some(action), since.as_ref()],

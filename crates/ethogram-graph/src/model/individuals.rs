@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Program, Row};
-use crate::ActionId;
+use crate::{ActionId, History};
 
 /// How the cases of one type differ from each other. By default they do not.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -80,6 +80,8 @@ impl Habit {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Habits {
     pub(crate) strengths: Vec<f32>,
+    /// What each of the others is about: an action, and the one before it if that matters.
+    pub(crate) choices: Vec<(Option<ActionId>, ActionId)>,
     /// For each slot, the habits of its action and of its edge.
     of_slot: Vec<[u32; 2]>,
     /// For each row, whether any habit has a say.
@@ -98,7 +100,7 @@ impl Habits {
         let mut habits = Self {
             strengths: vec![0.0],
             of_slot: vec![[0; 2]; program.slots.len()],
-            in_row: Vec::new(),
+            ..Self::default()
         };
         let mut known = foldhash::HashMap::default();
         for row in &program.rows {
@@ -113,6 +115,7 @@ impl Habits {
                     strength.map_or(0, |&strength| {
                         *known.entry((from, to)).or_insert_with(|| {
                             habits.strengths.push(strength as f32);
+                            habits.choices.push((from, to));
                             habits.strengths.len() as u32 - 1
                         })
                     })
@@ -122,14 +125,15 @@ impl Habits {
         }
         habits
     }
-
-    #[inline]
-    pub(crate) fn have_a_say(&self, row: usize) -> bool {
-        self.in_row.get(row) == Some(&true)
-    }
 }
 
 impl Program {
+    /// Whether a case's habits have a say at a row.
+    #[inline]
+    pub(crate) fn follows_habits(&self, row: usize, history: &History) -> bool {
+        self.habits.in_row.get(row) == Some(&true) && history.steps() < self.rules_until
+    }
+
     /// Adds a choice that a real case made at a row to its habits.
     pub(crate) fn note_choice(&self, row: &Row, own: &mut [Habit], chosen: ActionId) {
         let Some(taken) = row.slot_range().find(|&slot| self.slots[slot].outcomes[0].0 == chosen)
@@ -145,10 +149,17 @@ impl Program {
         }
     }
 
-    /// What a case's habits multiply the chance of a slot by.
-    pub(crate) fn habit_factor(&self, slot: usize, own: &[Habit]) -> f64 {
+    /// Moves chance among a row's actions, in the order of its slots, as a case's habits do.
+    pub(crate) fn apply_habits<T>(&self, row: &Row, own: &[Habit], actions: &mut [(T, f64)]) {
         let factor = |habit: u32| own[habit as usize].factor(self.habits.strengths[habit as usize]);
-        self.habits.of_slot[slot].into_iter().map(factor).product::<f32>().into()
+        let (mut before, mut after) = (0.0, 0.0);
+        for (slot, (_, chance)) in row.slot_range().zip(&mut *actions) {
+            before += *chance;
+            *chance *=
+                f64::from(self.habits.of_slot[slot].into_iter().map(factor).product::<f32>());
+            after += *chance;
+        }
+        actions.iter_mut().for_each(|(_, chance)| *chance *= before / after);
     }
 
     /// The slot that a case with these habits takes at a row, given a number from 0 to 1.

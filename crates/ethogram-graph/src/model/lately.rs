@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Details, Model};
-use crate::{Actions, Edge, Error, Graph, Source, Target};
+use crate::{ActionId, Actions, Edge, Error, Graph, Source, Target};
 
 /// How one edge stood at the end of the fitted log, against its average over the whole log.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -54,9 +54,7 @@ impl Model {
         }
         let mut details = Details { lately: Vec::new(), ..self.details().clone() };
         let mut edges = self.graph.edges().to_vec();
-        let node = |name: &Option<String>| {
-            name.as_ref().map_or(Some(None), |name| actions.id(name).map(Some))
-        };
+        let node = |name| actions.node::<Option<ActionId>>(name);
         for change in &self.details.lately {
             let Some((from, to)) = node(&change.from).zip(node(&change.to)) else { continue };
             let ends = (Source::from(from), Target::from(to));

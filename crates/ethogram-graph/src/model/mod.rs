@@ -1,10 +1,12 @@
 //! A model: a graph, its decision points and its timing.
 
+mod answers;
 mod calendar;
 mod check;
 mod choice;
 mod compile;
 mod decision;
+mod idle;
 mod individuals;
 mod input;
 mod lately;
@@ -21,6 +23,7 @@ use std::sync::Arc;
 pub use calendar::{Calendar, Hours, SameHours, Week};
 pub use check::{ModelFault, RuleFault};
 pub use decision::{Condition, Decision, Ending, Next, Rounds, Rule, RuleId};
+pub use idle::IdleRule;
 pub use individuals::{Habit, Individuals};
 pub use input::{Context, Input, Levels};
 pub use lately::Change;
@@ -78,6 +81,11 @@ impl Details {
             .chain(self.timing.iter().flat_map(|own| &own.rules).flat_map(|rule| &rule.when))
     }
 
+    /// The number of rules in its decision points.
+    pub fn rule_count(&self) -> usize {
+        self.decisions.iter().map(|decision| decision.rules.len()).sum()
+    }
+
     /// Every name of an action in it.
     pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
         let changing =
@@ -101,10 +109,31 @@ impl Model {
 
     /// A graph with its details. The end must also be within reach under the rules.
     pub fn with_details(graph: Graph, details: Details, actions: &Actions) -> Result<Self, Error> {
-        check::graph(&graph, actions)?;
-        check::details(&details)?;
-        let program = compile::compile(&graph, &details, actions)?;
-        Ok(Self { graph: graph.into(), details: details.into(), program: program.into() })
+        Self::checked(graph, details, actions).map_err(|mut faults| faults.remove(0))
+    }
+
+    /// The same with all of its faults.
+    pub(crate) fn checked(
+        graph: Graph,
+        details: Details,
+        actions: &Actions,
+    ) -> Result<Self, Vec<Error>> {
+        let mut own = check::graph(&graph, actions).map_err(|error| vec![error])?;
+        own.extend(check::details(&details));
+        let can_compile = !own.iter().any(|fault| {
+            matches!(fault, ModelFault::NoStart | ModelFault::Waits | ModelFault::Calendar)
+        });
+        let mut faults: Vec<Error> = own.into_iter().map(Error::from).collect();
+        match can_compile.then(|| compile::compile(&graph, &details, actions, &mut faults)) {
+            Some(program) if faults.is_empty() => {
+                Ok(Self { graph: graph.into(), details: details.into(), program: program.into() })
+            }
+            _ => Err(faults),
+        }
+    }
+
+    fn with_valid_details(self) -> Result<Self, Error> {
+        check::details(&self.details).into_iter().next().map_or(Ok(self), |fault| Err(fault.into()))
     }
 
     /// The same model with other odds of ending, and other differences between its cases.
@@ -120,15 +149,13 @@ impl Model {
         program.ending.clone_from(&ending);
         details.ending = ending;
         details.individuals = individuals;
-        check::details(&self.details)?;
-        Ok(self)
+        self.with_valid_details()
     }
 
     /// The same model with other [changes](Details::lately).
     pub fn with_changes(mut self, lately: Vec<Change>) -> Result<Self, Error> {
         Arc::make_mut(&mut self.details).lately = lately;
-        check::details(&self.details)?;
-        Ok(self)
+        self.with_valid_details()
     }
 
     /// The model's graph: all of its transitions, whatever decides between them.
@@ -156,7 +183,7 @@ impl Model {
         for row in &self.program.rows {
             let Some(RuleId { decision, rule }) = row.rule else { continue };
             let next = self.program.successors(row).map(|(to, chance)| Next {
-                to: actions.node_name(to).map(str::to_owned),
+                to: actions.owned_name(to),
                 weight: chance * row.total,
             });
             decisions[decision].rules.push(Rule {
@@ -235,17 +262,20 @@ impl Model {
         self.program.timers.has_durations
     }
 
-    /// The same model over other ids, which each of its actions has.
-    pub(crate) fn renumbered(
+    /// The same model over other ids, which each of its actions has, after `edit` has changed the rest.
+    #[doc(hidden)]
+    pub fn renumbered(
         &self,
         ids: &[Option<ActionId>],
         actions: &Actions,
+        edit: impl FnOnce(&mut Details),
     ) -> Result<Self, Error> {
         let waits = self.details.waits.iter().filter_map(|(&(from, to), waits)| {
             let edge = (ids.get(from.index())?.as_ref()?, ids.get(to.index())?.as_ref()?);
             (self.graph.weight(from, to) > 0.0).then(|| ((*edge.0, *edge.1), waits.clone()))
         });
-        let details = Details { waits: waits.collect(), ..self.details().clone() };
+        let mut details = Details { waits: waits.collect(), ..self.details().clone() };
+        edit(&mut details);
         Self::with_details(self.graph.renumbered(ids), details, actions)
     }
 }

@@ -100,7 +100,8 @@ impl TimeRule {
 
 impl Timing {
     /// Every name of an action in it.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = &str> {
+    #[doc(hidden)]
+    pub fn actions(&self) -> impl Iterator<Item = &str> {
         let from = match &self.of {
             Timed::Wait { from, .. } => Some(&**from),
             Timed::Duration(_) => None,

@@ -220,23 +220,35 @@ impl Observations {
 
     /// The same with at most so many events of the case at each position, and at least one.
     pub fn select_beginnings(&self, positions: &[usize], events: impl Fn(usize) -> usize) -> Self {
+        self.select_events(positions, |position, step, _| step < events(position).max(1))
+    }
+
+    /// The same cases as if an action had never been logged, without those that had no other.
+    pub fn without_action(&self, action: ActionId) -> Self {
+        let has_others = |&case: &usize| self.case(case).actions.iter().any(|&own| own != action);
+        let positions: Vec<usize> = (0..self.case_count()).filter(has_others).collect();
+        self.select_events(&positions, |_, _, own| own != action)
+    }
+
+    /// `keeps` is given a case's position, a step in it and that step's action, and keeps one at least.
+    fn select_events(
+        &self,
+        positions: &[usize],
+        keeps: impl Fn(usize, usize, ActionId) -> bool,
+    ) -> Self {
         let positions = || positions.iter().copied().filter(|&case| case < self.case_count());
-        let beginning = |position: usize| {
-            let case = self.case(position);
-            let length = events(position).clamp(1, case.actions.len());
-            Case {
-                actions: &case.actions[..length],
-                events: case.events.start..case.events.start + length,
-                ..case
-            }
+        let kept = |position: usize| {
+            let (case, keeps) = (self.case(position), &keeps);
+            let steps = case.actions.iter().zip(case.events).enumerate();
+            steps.filter_map(move |(step, (&own, row))| {
+                keeps(position, step, own).then_some((own, row))
+            })
         };
-        let cases = || positions().map(beginning);
-        let events =
-            cases().flat_map(|case| case.actions).map(|action| action.index() as u32).collect();
-        let lengths: Vec<u32> = cases().map(|case| case.actions.len() as u32).collect();
-        let ids = cases().map(|case| case.id).collect();
+        let events = positions().flat_map(kept).map(|(action, _)| action.index() as u32).collect();
+        let lengths: Vec<u32> = positions().map(|case| kept(case).count() as u32).collect();
+        let ids = positions().map(|case| self.case(case).id).collect();
         let selected = Self::from_events(&self.actions.names().collect(), events, &lengths, ids);
-        let rows = || cases().flat_map(|case| case.events);
+        let rows = || positions().flat_map(kept).map(|(_, row)| row);
         let gather = |values: &Vec<i64>| rows().map(|row| values[row]).collect();
         let input = |input: &Column| Column::new(input.name(), rows().map(|row| input.value(row)));
         Self {

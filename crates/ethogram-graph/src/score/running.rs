@@ -86,7 +86,7 @@ impl<'a> RunningCase<'a> {
             let Trail { walk, history, habits, state } = trail;
             walk.step(outcome, scorer.next(kind, walk, outcome));
             if let Some((row, action)) =
-                walk.place.row.zip(action).filter(|own| program.habits.have_a_say(own.0))
+                walk.place.row.zip(action).filter(|own| program.follows_habits(own.0, history))
             {
                 program.note_choice(&program.rows[row], habits, action);
             }
@@ -149,20 +149,14 @@ impl<'a> RunningCase<'a> {
             let action = program.slots[slot].outcomes[0].0;
             (action, self.scorer.next(kind, walk, action.index() + 1))
         };
-        let mut actions: Vec<_> = slots.clone().map(smoothed).collect();
+        let mut actions: Vec<_> = slots.map(smoothed).collect();
         let total = |actions: &[(ActionId, f64)]| actions.iter().map(|own| own.1).sum::<f64>();
         let scale = |actions: &mut [(ActionId, f64)], factor: f64| {
             actions.iter_mut().for_each(|own| own.1 *= factor)
         };
         let in_row = total(&actions);
-        if walk.place.row.is_some_and(|row| program.habits.have_a_say(row))
-            && history.steps() < program.rules_until
-        {
-            for (slot, (_, chance)) in slots.zip(&mut actions) {
-                *chance *= program.habit_factor(slot, habits);
-            }
-            let factor = in_row / total(&actions);
-            scale(&mut actions, factor);
+        if let Some(row) = walk.place.row.filter(|&row| program.follows_habits(row, history)) {
+            program.apply_habits(&program.rows[row], habits, &mut actions);
         }
         let mut otherwise = 1.0;
         if let (Some(timing), Some(silence), Some(row)) =

@@ -3,6 +3,7 @@
 //! earlier actions and outside inputs.
 
 mod answers;
+mod budget;
 mod ending;
 mod evidence;
 mod questions;
@@ -18,6 +19,7 @@ use ethogram_graph::{
 use rayon::prelude::*;
 
 pub(crate) use answers::{Answers, Moment, Reader};
+pub(crate) use budget::within_budget;
 pub(crate) use ending::ending;
 pub(crate) use evidence::evidence;
 pub(crate) use questions::{FEWEST_STEPS, Questions};
@@ -57,6 +59,24 @@ pub(crate) fn find<'a>(
     look_at(events_to_study(observations, members))
 }
 
+/// The same for decision points that are known already.
+pub(crate) fn given<'a>(
+    observations: &Observations,
+    members: &[Member<'a>],
+    graph: &Graph,
+    decisions: &[Decision],
+) -> Found<'a> {
+    let (actions, events) = (observations.actions(), events_to_study(observations, members));
+    let uncounted = |decision: &Decision| {
+        let baseline = baseline(graph, actions.node(&decision.at)?, actions);
+        let rules =
+            decision.rules.iter().map(|rule| Rule { next: baseline.clone(), ..rule.clone() });
+        Some(Decision { rules: rules.collect(), baseline, ..decision.clone() })
+    };
+    let decisions = decisions.iter().filter_map(uncounted).collect();
+    Found { decisions, sample: sample_members(observations, members, events), events }
+}
+
 /// The types share a number of events by their size, but each gets at least a fifth.
 pub(crate) fn events_to_study(observations: &Observations, members: &[Member]) -> usize {
     const STUDY: usize = 300_000;
@@ -90,7 +110,7 @@ fn decision(
     graph: &Graph,
 ) -> Decision {
     let (node, actions) = (answers.node, questions.actions());
-    let at = actions.node_name(node).map(str::to_owned);
+    let at = actions.owned_name(node);
     let baseline = baseline(graph, node, actions);
     // It is a cycle's decision if its own rounds are the first thing asked, inputs, time and stages aside.
     let first_asked = paths.iter().find_map(|when| {

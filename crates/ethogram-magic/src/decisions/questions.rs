@@ -208,7 +208,7 @@ impl<'a> Questions<'a> {
         question: usize,
         value: u16,
     ) -> Option<Condition> {
-        let name = |node: Source| self.actions().node_name(node).map(str::to_owned);
+        let name = |node: Source| self.actions().owned_name(node);
         let position = usize::from(value);
         Some(match self.at(answers.node, question) {
             Question::Input(input) => {

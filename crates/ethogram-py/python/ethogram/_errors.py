@@ -25,6 +25,10 @@ class SettingError(EthogramError):
     """An argument is out of range, or does not suit the data."""
 
 
+class BlockedError(EthogramError):
+    """Every way on is forbidden to an agent. It is as it was."""
+
+
 class NoLogError(SettingError, AttributeError):
     """A population was asked about a log that it does not hold."""
 

@@ -1,5 +1,5 @@
 import json
-import math
+import random
 from base64 import b64encode
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import date
@@ -10,11 +10,13 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack
 
 from ethogram import _native, _reading
+from ethogram._agent import Agent
 from ethogram._errors import NoLogError, SettingError, warn, whole
 from ethogram._frames import Frames, as_frame, frames_of
 from ethogram._old_pickles import Habits, with_reading
 from ethogram._reading import Log, Reading
-from ethogram._results import BehaviorType, Edge, Evidence, Prediction, Remaining, Report
+from ethogram._results import BehaviorType, Edge, Effect, Evidence, Prediction, Remaining, Report, RuleBudget
+from ethogram._values import action_names, text_pairs
 
 Method: TypeAlias = Literal["mixture", "kmeans", "mean-shift"]
 
@@ -32,6 +34,7 @@ def fit(
     method: Method = "mixture",
     bandwidth: float | None = None,
     pace: bool = True,
+    rules: int | None = None,
     seed: int = 0,
     describe: str | Sequence[str] = (),
     threads: int | None = None,
@@ -48,13 +51,14 @@ def fit(
         method: How the types are found.
         bandwidth: The width of mean shift's kernel. By default it is estimated.
         pace: Whether types may differ in pace. If not, they are found from the actions alone.
+        rules: The most rules in all decision points together. ``budget`` then says what that costs.
         seed: The seed of all randomness.
         describe: Columns to compare the types by, in the overview and the report. No fit reads them.
         threads: All cores by default. It never changes a result.
         reading: See ``Reading``. The model remembers it, and reads later logs in the same way.
     """
     options = {**_reading.checked(reading), "describe": describe, "by": by}
-    return fit_with(data, options, types, method, bandwidth, pace, seed, threads)
+    return fit_with(data, options, types, method, bandwidth, pace, seed, threads, rules)
 
 
 def fit_with(
@@ -66,15 +70,19 @@ def fit_with(
     pace: bool,
     seed: int,
     threads: int | None,
+    rules: int | None = None,
 ) -> "Population":
     """``fit``, with options that may hold more than users can give."""
     seed = whole("seed", seed)
     types = None if types is None else whole("types", types, 1)
     threads = None if threads is None else whole("threads", threads, 1)
+    rules = None if rules is None else whole("rules", rules)
     log = _reading.read(data, options, None, threads)
-    native, fitted = _native.fit(log.native, (method, types, bandwidth, bool(pace)), seed, threads)
+    native, fitted, budget = _native.fit(log.native, (method, types, bandwidth, bool(pace)), rules, seed, threads)
     warn(fitted.notes)
-    return Population(native, Placed(log, fitted), frames_of(data) or "pyarrow", threads)
+    population = Population(native, Placed(log, fitted), frames_of(data) or "pyarrow", threads)
+    population.budget = None if rules is None else RuleBudget(**json.loads(budget))
+    return population
 
 
 def load(
@@ -83,9 +91,9 @@ def load(
     """Opens a ``model.json``, or the folder that holds one. ``simulate`` returns a frame of ``frames``."""
     if frames not in ("pandas", "polars", "pyarrow"):
         raise SettingError(f"frames must be 'pandas', 'polars' or 'pyarrow', not {frames!r}")
-    return Population(
-        _native.load(path), None, frames, None if threads is None else whole("threads", threads, 1)
-    )
+    native = _native.load(path)
+    warn(native.idle_rules())
+    return Population(native, None, frames, None if threads is None else whole("threads", threads, 1))
 
 
 class Population:
@@ -94,6 +102,11 @@ class Population:
     A table comes back as the kind of frame that went in: pandas, polars, or else pyarrow. A pickled
     population keeps its models and leaves its log behind.
     """
+
+    budget: RuleBudget | None = None
+    """What ``fit(rules=)`` has cost, if that made it."""
+    effect: Effect | None = None
+    """What ``edit`` has changed, if that made it."""
 
     def __init__(
         self,
@@ -181,7 +194,7 @@ class Population:
                 "times": [times] if isinstance(times, str) else [str(time) for time in times],
                 "as_of": None if as_of is None else str(as_of),
                 "open": bool(open),
-                "inputs": _answers(set),
+                "inputs": text_pairs(set),
                 "outcomes": action_names(outcomes),
             }
         )
@@ -256,10 +269,65 @@ class Population:
         count = usual if n is None else whole("n", n, 1)
         first, last = (None if time is None else str(time) for time in (start, until))
         events, notes = self._native.simulate(
-            (count, running), mix, _answers(set), (first, last, rate), whole("seed", seed)
+            (count, running), mix, text_pairs(set), (first, last, rate), whole("seed", seed)
         )
         warn(notes)
         return as_frame(events, frames_of(continuing) or self._frames)
+
+    def agent(self, type: str | BehaviorType | None = None, *, seed: int | None = None) -> Agent:
+        """One individual, to be stepped in your own simulation.
+
+        Args:
+            type: By default it is drawn by the shares, as inputs set before the first step shift them.
+            seed: By default it is drawn from the ``random`` module, so that agents differ.
+        """
+        seed = random.getrandbits(64) if seed is None else whole("seed", seed)
+        return Agent(self._native.agent(None if type is None else _type_name(type), seed), self)
+
+    def restore_agent(self, saved: str) -> Agent:
+        """An agent that goes on exactly as the one that ``Agent.save`` wrote, in any language."""
+        return Agent(self._native.restore_agent(saved), self)
+
+    def edit(
+        self,
+        *,
+        rename: Mapping[str, object] | None = None,
+        remove: Iterable[object] = (),
+        merge: Sequence[str | BehaviorType] | Sequence[Sequence[str | BehaviorType]] = (),
+        share: Mapping[str, float] | Mapping[BehaviorType, float] | None = None,
+        scale: Mapping[str, float] | None = None,
+        type: str | BehaviorType | None = None,
+    ) -> "Population":
+        """A new population with some changes. Its ``effect`` says what its agents do, before and after.
+
+        Args:
+            rename: Actions or types, with their new names.
+            remove: Actions that cases are to skip. They go on as they would have after it.
+            merge: Types that become one, with the name of the first; or several such lists.
+            share: Types with their shares, from 0 to 1. If all are named, any weights do.
+            scale: Actions, with the factor on how often each is done.
+            type: The one type in which actions are renamed, removed and scaled.
+        """
+        lists = [own for own in merge if not isinstance(own, str | BehaviorType)]
+        if isinstance(merge, str) or 0 < len(lists) < len(merge):
+            raise SettingError(f"merge takes a list of types, or a list of such lists, not {merge!r}")
+        groups: Sequence[Sequence[object]] = lists or ([merge] if merge else [])
+        changes = {
+            "rename": text_pairs(rename),
+            "remove": action_names(remove),
+            "merge": [[_type_name(kind) for kind in group] for group in groups],
+            "share": [(_type_name(kind), weight) for kind, weight in (share or {}).items()],
+            "scale": [(str(action), factor) for action, factor in (scale or {}).items()],
+            "only_type": None if type is None else _type_name(type),
+        }
+        native, figures, words = self._native.edit(changes, self._threads)
+        edited, found = Population(native, None, self._frames, self._threads), json.loads(figures)
+        edited.effect = Effect(
+            {kind.pop("name"): {key: tuple(pair) for key, pair in kind.items()} for kind in found["types"]},
+            {action["name"]: tuple(action["count"]) for action in found["actions"]},
+            words,
+        )
+        return edited
 
     def time_use(self) -> dict[str, dict[str, Any] | None]:
         """Where each type's time goes, by its name: how long cases take, and each action's share."""
@@ -351,18 +419,5 @@ class Population:
         )
 
 
-def action_names(actions: Iterable[object]) -> list[str]:
-    """One name, or several. Missing ones are passed over."""
-    return [actions] if isinstance(actions, str) else [text for action in actions if (text := _text(action))]
-
-
-def _answers(values: Mapping[str, object] | None) -> list[tuple[str, str]]:
-    return [(name, _text(value)) for name, value in (values or {}).items()]
-
-
-def _text(value: Any) -> str:
-    """A single value as it reads in a table."""
-    value = value.item() if hasattr(value, "item") else value
-    if value is None or (isinstance(value, float) and math.isnan(value)):
-        return ""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
+def _type_name(kind: object) -> str:
+    return kind.name if isinstance(kind, BehaviorType) else str(kind)

@@ -43,6 +43,30 @@ class Evidence:
     """Whether the search stopped at the most types that it chooses by itself."""
 
 
+class RuleBudget(NamedTuple):
+    """The rules that were kept and found, and the log's mean surprise in bits a step."""
+
+    rules: int
+    surprise: float
+    all_rules: int
+    surprise_with_all: float
+    surprise_with_none: float
+
+
+@dataclass(frozen=True, repr=False)
+class Effect:
+    """What agents do before an edit and after it, in pairs. It prints as the command's tables."""
+
+    types: dict[str, dict[str, tuple[float | None, float | None]]]
+    """Each type's ``share``, ``rules``, and a case's mean ``events`` and ``seconds``."""
+    actions: dict[str, tuple[float, float]]
+    """Each action's mean count in a case."""
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
 class Remaining(NamedTuple):
     """The seconds until a case is over. Four in five such cases take from ``low`` to ``high``."""
 

@@ -24,6 +24,7 @@ from pyspark.sql.types import (
 from ethogram import _native, _population, _reading
 from ethogram._errors import EmptyLogError, SettingError, warn, whole
 from ethogram._population import Method, Population
+from ethogram._values import action_names
 from ethogram._reading import Reading
 
 __all__ = ["assign", "fit", "forecast"]
@@ -111,7 +112,7 @@ def forecast(
     **reading: Unpack[Reading],
 ) -> DataFrame:
     """The rows of ``Population.forecast``, in no set order. It is computed as ``assign`` is."""
-    names, each_step = _population.action_names(outcomes), bool(each_step)
+    names, each_step = action_names(outcomes), bool(each_step)
     figures = population._native.forecast_figures(names, each_step)
 
     def foresee(log: _native.Log, model: Any) -> pa.RecordBatch:

@@ -29,6 +29,9 @@ pub(crate) struct Args {
     /// Finds the types from the actions alone, so that fast and slow cases are one type
     #[arg(long)]
     no_pace: bool,
+    /// Keeps at most N rules in all decision points, the most useful, and says what that costs
+    #[arg(long, value_name = "N")]
+    rules: Option<usize>,
     /// Also writes each case's MAGIC CLASS vector, as CSV
     #[arg(long, value_name = "FILE")]
     vectors: Option<PathBuf>,
@@ -81,8 +84,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ..args.input.options()
     })?;
     let observations = &log.observations;
-    let fit = with_progress(|progress| ethogram::fit(observations, &settings, progress))
-        .with_context(|| args.input.name())?;
+    let fit = with_progress(|progress| {
+        ethogram::fit_with_budget(observations, &settings, args.rules, progress)
+    })
+    .with_context(|| args.input.name())?;
     warn(&fit.warnings);
 
     let write = || {
@@ -129,7 +134,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         if !args.json {
             return print_types(out, &fit, &overview, &files);
         }
-        let Fit { stability, evidence, bandwidth, .. } = &fit;
+        let Fit { stability, evidence, bandwidth, budget, .. } = &fit;
         let mut types = json!(overview.types);
         for index in 0..overview.types.len() {
             types[index]["stability"] = json!(stability.get(index));
@@ -144,7 +149,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         }
         files::json(
             out,
-            &json!({"types": types, "attributes": overview.attributes, "labels": overview.labels, "evidence": evidence, "bandwidth": bandwidth, "files": files}),
+            &json!({"types": types, "attributes": overview.attributes, "labels": overview.labels, "evidence": evidence, "bandwidth": bandwidth, "budget": budget, "files": files}),
         )
     })
 }

@@ -55,6 +55,8 @@ enum Command {
     Check(model::check::Args),
     /// Shows a model's graphs and decision points
     Show(model::show::Args),
+    /// Renames, merges, removes or scales parts of a model, and prints the effect
+    Edit(model::edit::Args),
     /// Makes the report again, as after a model was edited
     Report(model::report::Args),
     /// Writes a labelled test log from random chains
@@ -95,6 +97,7 @@ fn run(cli: Cli) -> anyhow::Result<()> {
         Command::Simulate(args) => model::simulate::run(args),
         Command::Check(args) => model::check::run(args),
         Command::Show(args) => model::show::run(args),
+        Command::Edit(args) => model::edit::run(args),
         Command::Report(args) => model::report::run(args),
         Command::Synth(args) => synth::run(args),
         #[cfg(feature = "puzzle")]

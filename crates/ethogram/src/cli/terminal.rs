@@ -6,6 +6,7 @@ use std::ops::ControlFlow;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+pub(crate) use ethogram::text::{figures, printable};
 use ethogram::{Progress, Warning};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -68,14 +69,6 @@ pub(crate) fn note_unless_terminal(message: impl Display) {
     if SPINNER.is_hidden() {
         note(message);
     }
-}
-
-/// Text from a log, with nothing in it that a terminal would obey.
-pub(crate) fn printable(text: &str) -> String {
-    let shown = |letter: char| {
-        if letter.is_control() { letter.escape_default().collect() } else { letter.to_string() }
-    };
-    text.chars().map(shown).collect()
 }
 
 /// `1 case`, `1,200 cases`.

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use ethogram::{Attribute, Fit, Overview, TypeOverview, stability_in_words};
 
-use crate::terminal::{counted, printable};
+use crate::terminal::{counted, figures, printable};
 
 pub(crate) fn print_types(
     out: &mut dyn Write,
@@ -32,6 +32,7 @@ pub(crate) fn print_types(
     } else if evidence.finer_splits {
         writeln!(out, "Finer splits exist; ask for them with --types.")?;
     }
+    fit.budget.iter().try_for_each(|budget| writeln!(out, "{budget}"))?;
     for (index, kind) in overview.types.iter().enumerate() {
         print_type(out, index + 1, kind, fit.stability.get(index).copied().filter(|_| several))?;
     }
@@ -99,19 +100,15 @@ fn print_attribute(
     attribute: &Attribute,
     types: &[TypeOverview],
 ) -> io::Result<()> {
-    let mut table = comfy_table::Table::new();
     let heading = |value: &Option<String>| {
         value.as_deref().map_or("mean".into(), |value| {
             if value.is_empty() { "(missing)".into() } else { printable(value) }
         })
     };
-    table.load_preset(comfy_table::presets::NOTHING).add_row(
-        [printable(&attribute.name)]
-            .into_iter()
-            .chain(attribute.rows.iter().map(|row| heading(&row.value))),
-    );
+    let headings = attribute.rows.iter().map(|row| heading(&row.value));
+    let mut rows = vec![[printable(&attribute.name)].into_iter().chain(headings).collect()];
     for kind in 0..=types.len() {
-        let figures = attribute.rows.iter().map(|row| {
+        let cells = attribute.rows.iter().map(|row| {
             match row
                 .types
                 .get(kind)
@@ -122,17 +119,14 @@ fn print_attribute(
                 Some(mean) => format!("{mean:.*}", if mean.abs() < 1.0 { 4 } else { 2 }),
             }
         });
-        table.add_row(
+        rows.push(
             [types.get(kind).map_or("all cases".into(), |own| {
                 format!("{}. {}", kind + 1, printable(&own.name))
             })]
             .into_iter()
-            .chain(figures),
+            .chain(cells)
+            .collect(),
         );
     }
-    table
-        .column_iter_mut()
-        .skip(1)
-        .for_each(|column| column.set_cell_alignment(comfy_table::CellAlignment::Right));
-    writeln!(out, "\n{}", table.trim_fmt())
+    writeln!(out, "\n{}", figures(rows))
 }

@@ -171,7 +171,7 @@ impl Test {
             Interval { value: plain(value), low: plain(low), high: plain(high) }
         });
         let size = own.less(others);
-        let name = |action| observations.actions().node_name(action).map(str::to_owned);
+        let name = |action| observations.actions().owned_name(action);
         GroupDifference {
             group: groups.names[self.group].clone(),
             respect,

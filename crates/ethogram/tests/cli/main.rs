@@ -3,6 +3,7 @@
 mod clock;
 mod damage;
 mod docs;
+mod edit;
 mod findings;
 mod fit;
 mod forecasts;

@@ -13,12 +13,14 @@ use crate::{
     ActionId, Actions, Edge, Error, Graph, Probe, Question, Questionnaire, Source, Target,
 };
 
-/// The graph and the details have passed their own checks.
+/// The graph has a start, and the waits and calendars are valid. A part that is at fault is added to
+/// `faults` and left out.
 pub(super) fn compile(
     graph: &Graph,
     details: &Details,
     actions: &Actions,
-) -> Result<Program, Error> {
+    faults: &mut Vec<Error>,
+) -> Program {
     let program = Program {
         questionnaire: Questionnaire::new(graph, details.inputs.len()),
         nodes: graph.rows().map(|row| Node { source: row[0].from, ..Node::default() }).collect(),
@@ -27,7 +29,7 @@ pub(super) fn compile(
         rules_until: details.rules_until.unwrap_or(10_000).into(),
         ..Program::default()
     };
-    let mut compiler = Compiler { graph, details, actions, program, possible: Vec::new() };
+    let mut compiler = Compiler { graph, details, actions, program, possible: Vec::new(), faults };
     for edges in graph.rows() {
         compiler.add_row(edges, None, details.counted);
     }
@@ -41,17 +43,17 @@ pub(super) fn compile(
     let mut names = HashSet::default();
     let mut places = HashSet::default();
     for (index, decision) in details.decisions.iter().enumerate() {
-        let added = if names.insert(&decision.name) && places.insert(&decision.at) {
-            compiler.add_decision(index, decision)
-        } else {
-            Err(ModelFault::SecondDecision)
-        };
-        added.map_err(|fault| compiler.at_decision(index, fault))?;
+        if !(names.insert(&decision.name) && places.insert(&decision.at)) {
+            compiler.refuse(index, ModelFault::SecondDecision);
+        }
+        compiler.add_decision(index, decision);
     }
-    compiler.check_rules_end()?;
-    compiler.add_timing()?;
+    if compiler.faults.is_empty() {
+        compiler.check_rules_end();
+    }
+    compiler.add_timing();
     compiler.program.habits = Habits::new(&compiler.program, &details.individuals, actions);
-    Ok(compiler.program)
+    compiler.program
 }
 
 struct Compiler<'a> {
@@ -61,6 +63,7 @@ struct Compiler<'a> {
     program: Program,
     /// The edges that some rule can take, at the decision points where a rule always applies.
     possible: Vec<Edge>,
+    faults: &'a mut Vec<Error>,
 }
 
 /// A rule's conditions, and its row.
@@ -75,8 +78,9 @@ fn always(rules: &[Compiled]) -> bool {
 }
 
 impl Compiler<'_> {
-    fn at_decision(&self, index: usize, fault: ModelFault) -> Error {
-        Error::Decision { index, name: self.details.decisions[index].name.clone(), fault }
+    fn refuse(&mut self, index: usize, fault: ModelFault) {
+        let name = self.details.decisions[index].name.clone();
+        self.faults.push(Error::Decision { index, name, fault });
     }
 
     /// A rule may name an action that no edge uses any more. Its id is then one that never occurs.
@@ -114,21 +118,24 @@ impl Compiler<'_> {
         program.rows.len() - 1
     }
 
-    fn add_decision(&mut self, index: usize, decision: &Decision) -> Result<(), ModelFault> {
+    fn add_decision(&mut self, index: usize, decision: &Decision) {
         let at: Source = self.node(&decision.at);
         let Some(state) = self.program.questionnaire.state_of(at) else {
             // Its action was switched off, so it is never reached.
-            self.program.cycles.push(None);
-            return Ok(());
+            return self.program.cycles.push(None);
         };
         let counted = self.details.counted && !decision.baseline.is_empty();
         let mut rules = Vec::new();
         let mut possible = Vec::new();
         for (number, rule) in decision.rules.iter().enumerate() {
-            let here = |fault| ModelFault::Rule(number, fault);
-            let conditions = self.conditions(&rule.when, &rules).map_err(here)?;
-            let edges = self.rule_edges(at, &rule.next, &decision.baseline).map_err(here)?;
-            if !edges.edges().is_empty() {
+            let conditions = self.conditions(&rule.when, &rules);
+            let edges = self.rule_edges(at, &rule.next, &decision.baseline);
+            for fault in conditions.as_ref().err().into_iter().chain(edges.as_ref().err()) {
+                self.refuse(index, ModelFault::Rule(number, fault.clone()));
+            }
+            if let (Ok(conditions), Ok(edges)) = (conditions, edges)
+                && !edges.edges().is_empty()
+            {
                 let id = RuleId { decision: index, rule: number };
                 let row = self.add_row(edges.edges(), Some(id), counted);
                 rules.push(Compiled { conditions, row });
@@ -141,14 +148,16 @@ impl Compiler<'_> {
         let entry = self.branch(&rules, 0, Branch::Row(state.0));
         let cycle = match (&decision.rounds, at) {
             (None, _) => None,
-            (Some(_), Source::Start) => return Err(ModelFault::RoundsAtStart),
+            (Some(_), Source::Start) => {
+                self.refuse(index, ModelFault::RoundsAtStart);
+                None
+            }
             (Some(rounds), Source::Action(at)) => self.cycle(at, state.index(), rounds, &rules),
         };
         self.program.cycles.push(cycle);
         let node = &mut self.program.nodes[state.index()];
         node.entry = Some(entry);
         node.decision = Some(index);
-        Ok(())
     }
 
     /// A rule's weights, after the edits that the node's edges have had since `baseline`.
@@ -291,10 +300,10 @@ impl Compiler<'_> {
     }
 
     /// Refuses rules that between them take none of the ways to the end.
-    fn check_rules_end(&self) -> Result<(), Error> {
+    fn check_rules_end(&mut self) {
         let ruled: HashSet<Source> = self.possible.iter().map(|edge| edge.from).collect();
         if ruled.is_empty() {
-            return Ok(());
+            return;
         }
         let free = self.graph.edges().iter().filter(|edge| !ruled.contains(&edge.from));
         let traps = Graph::of_valid(free.chain(&self.possible).copied().collect()).traps();
@@ -302,9 +311,8 @@ impl Compiler<'_> {
             let at: Source = self.node(&decision.at);
             ruled.contains(&at) && at.action().is_some_and(|at| traps.contains(&at))
         };
-        match self.details.decisions.iter().position(trapping) {
-            Some(index) => Err(self.at_decision(index, ModelFault::EndlessRules)),
-            None => Ok(()),
+        if let Some(index) = self.details.decisions.iter().position(trapping) {
+            self.refuse(index, ModelFault::EndlessRules);
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::model::timers::Timer;
 use crate::{ActionId, Error, ModelFault, RuleFault, Source, TimeRule, Timed, Timing, Waits, Week};
 
 impl Compiler<'_> {
-    pub(super) fn add_timing(&mut self) -> Result<(), Error> {
+    pub(super) fn add_timing(&mut self) {
         let details = self.details;
         for (week, calendar) in (0..).zip(&details.calendars) {
             self.program.timers.weeks.push(Week::new(calendar));
@@ -19,7 +19,8 @@ impl Compiler<'_> {
                 if edge.is_some_and(|edge| {
                     self.program.timers.edge_calendars.insert(edge, week).is_some()
                 }) {
-                    return Err(ModelFault::SecondCalendar(Some(format!("{from} to {to}"))).into());
+                    self.faults
+                        .push(ModelFault::SecondCalendar(Some(format!("{from} to {to}"))).into());
                 }
             }
             for name in calendar
@@ -29,7 +30,7 @@ impl Compiler<'_> {
             {
                 let node: Source = self.node(name);
                 if self.program.timers.calendars.insert(node, week).is_some() {
-                    return Err(ModelFault::SecondCalendar(name.clone()).into());
+                    self.faults.push(ModelFault::SecondCalendar(name.clone()).into());
                 }
             }
         }
@@ -39,18 +40,15 @@ impl Compiler<'_> {
         }
         let mut subjects = foldhash::HashSet::default();
         for (index, timing) in details.timing.iter().enumerate() {
-            let added = if subjects.insert(&timing.of) {
-                self.add_rules(timing)
-            } else {
-                Err(ModelFault::SecondTiming)
-            };
+            let mut faults = self.add_rules(timing);
+            faults.extend((!subjects.insert(&timing.of)).then_some(ModelFault::SecondTiming));
             let subject = || match &timing.of {
                 Timed::Wait { from, to } => format!("{from:?} to {to:?}"),
                 Timed::Duration(action) => format!("{action:?}"),
             };
-            added.map_err(|fault| Error::Timing { index, subject: subject(), fault })?;
+            let placed = |fault| Error::Timing { index, subject: subject(), fault };
+            self.faults.extend(faults.into_iter().map(placed));
         }
-        Ok(())
     }
 
     fn plain_timer(&mut self, of: Timed<ActionId>, waits: &Waits) -> Timer {
@@ -68,9 +66,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn add_rules(&mut self, timing: &Timing) -> Result<(), ModelFault> {
+    fn add_rules(&mut self, timing: &Timing) -> Vec<ModelFault> {
         // An action that was switched off is never reached.
-        let Some(of) = timing.of.map(|name| self.actions.id(name)) else { return Ok(()) };
+        let Some(of) = timing.of.map(|name| self.actions.id(name)) else { return Vec::new() };
         let edge = match of {
             Timed::Wait { from, to } => self.details.waits.get(&(from, to)),
             Timed::Duration(_) => None,
@@ -80,13 +78,13 @@ impl Compiler<'_> {
         let factor = edited
             .map(|(waits, baseline)| waits.mean() / baseline)
             .filter(|factor| (factor - 1.0).abs() > 1e-4);
-        let mut rules = Vec::new();
+        let (mut rules, mut faults) = (Vec::new(), Vec::new());
         for (number, rule) in timing.rules.iter().enumerate() {
-            let conditions = self
-                .conditions(&rule.when, &rules)
-                .map_err(|fault| ModelFault::Rule(number, fault))?;
-            check_times(rule, timing).map_err(|fault| ModelFault::Rule(number, fault))?;
-            if rule.weight() > 0.0 {
+            let checked = check_times(rule, timing).and(self.conditions(&rule.when, &rules));
+            if let Ok(conditions) =
+                checked.map_err(|own| faults.push(ModelFault::Rule(number, own)))
+                && rule.weight() > 0.0
+            {
                 let row = self.program.timers.add_table(
                     rule.lists(),
                     factor.unwrap_or(1.0),
@@ -110,7 +108,7 @@ impl Compiler<'_> {
             },
         );
         self.program.timers.has_durations |= matches!(of, Timed::Duration(_));
-        Ok(())
+        faults
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub(crate) mod assign;
 pub(crate) mod check;
+pub(crate) mod edit;
 pub(crate) mod forecast;
 pub(crate) mod predict;
 pub(crate) mod report;
@@ -10,11 +11,12 @@ pub(crate) mod simulate;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use ethogram::Population;
+use anyhow::{Context, Result, bail};
 use ethogram::log::{Log, Options};
+use ethogram::{Error, Population, graph};
 
 use crate::input::Input;
+use crate::terminal::{note, warn};
 
 #[derive(clap::Args)]
 pub(crate) struct ModelFile {
@@ -43,10 +45,32 @@ impl ModelFile {
     }
 
     pub(crate) fn load(&self) -> Result<Population> {
-        if self.model != *"-" {
-            return Ok(ethogram::load(&self.model)?);
+        /// More would scroll the first ones away.
+        const MOST_LINES: usize = 50;
+        let loaded = if self.model == *"-" {
+            let text = crate::files::read_text(&self.model)?;
+            Population::from_json(&text)
+                .map_err(|cause| Error::ModelFile { path: "standard input".into(), cause })
+        } else {
+            ethogram::load(&self.model)
+        };
+        if let Err(Error::ModelFile { path, cause: graph::Error::Faults(faults) }) = &loaded {
+            let path = path.display();
+            faults
+                .iter()
+                .take(MOST_LINES)
+                .for_each(|own| note(format_args!("error: {path}: {own}")));
+            let cut = if faults.len() > MOST_LINES {
+                format!(", of which these are the first {MOST_LINES}")
+            } else {
+                String::new()
+            };
+            bail!("{path} has {} faults{cut}", faults.len());
         }
-        Population::from_json(&crate::files::read_text(&self.model)?).context("standard input")
+        let population = loaded?;
+        let idle = ethogram::idle_rules(&population);
+        warn(&idle[..idle.len().min(MOST_LINES)]);
+        Ok(population)
     }
 }
 

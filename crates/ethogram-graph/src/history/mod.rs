@@ -1,6 +1,9 @@
 //! What rules can know of a case so far. Learning, scoring and stepping all read it here.
 
+mod memory;
+
 use foldhash::HashMap;
+pub(crate) use memory::Memory;
 
 use crate::stopwatch::{SECOND, Stopwatch};
 use crate::{ActionId, Condition, Graph, LocalTime, Source};
@@ -74,7 +77,7 @@ const INPUTS: usize = HOUR + 1;
 pub struct Questionnaire {
     states: States,
     trackers: Vec<Tracker>,
-    counts: HashMap<(State, usize), Probe>,
+    counts: HashMap<(State, Option<State>), Probe>,
     counts_variety: bool,
     inputs: usize,
     registers: usize,
@@ -180,7 +183,7 @@ impl Questionnaire {
     fn count(&mut self, state: State, since: Source) -> Probe {
         let since = since.action().and_then(|action| self.state_of(action));
         let since_mark = since.map_or(BEGAN as u32, |since| self.mark(since));
-        let key = (state, since_mark as usize);
+        let key = (state, since);
         if let Some(&known) = self.counts.get(&key) {
             return known;
         }
@@ -260,7 +263,7 @@ pub struct History {
     pub(crate) stopwatch: Stopwatch,
     /// The local time at which the case began, if it has a date.
     pub(crate) began: Option<LocalTime>,
-    /// That of its first event as its log gives it.
+    /// That of its first event as its log or its caller gives it.
     pub(crate) first_time: i64,
 }
 
@@ -368,6 +371,8 @@ impl History {
     /// Becomes a copy of another history of the same questionnaire, without allocating.
     pub(crate) fn copy_from(&mut self, other: &Self) {
         self.registers.copy_from_slice(&other.registers);
+        (self.stopwatch, self.began, self.first_time) =
+            (other.stopwatch, other.began, other.first_time);
     }
 
     /// The nanoseconds from the case's beginning until all its actions so far are over.

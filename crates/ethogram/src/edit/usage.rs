@@ -1,0 +1,63 @@
+//! How often a model's agents do each action, measured on simulated cases.
+
+use ethogram_graph::{ActionId, Model, Progress, seeded};
+
+use crate::Error;
+
+/// The means of a case.
+#[derive(Clone, Debug)]
+pub(super) struct Usage {
+    /// By action id.
+    pub(super) counts: Vec<f64>,
+    pub(super) seconds: f64,
+}
+
+impl Usage {
+    pub(super) const MOST_EVENTS: u64 = 4_000_000;
+
+    /// It goes on until each `watched` action is counted well, within limits. `None` if a case is too
+    /// long to measure.
+    pub(super) fn of(
+        model: &Model,
+        action_count: usize,
+        watched: &[ActionId],
+        seed: u64,
+        progress: Progress,
+    ) -> Result<Option<Self>, Error> {
+        const EVENTS: std::ops::Range<u64> = 400_000..Usage::MOST_EVENTS;
+        /// Of cases that do it. Their count is then right to about one percent.
+        const ENOUGH: u32 = 20_000;
+        let watched: Vec<ActionId> =
+            watched.iter().copied().filter(|&own| !model.graph().leaving(own).is_empty()).collect();
+        let (mut agent, mut rng) = (model.agent().with_step_cap(EVENTS.end), seeded(seed));
+        let mut usage = Self { counts: vec![0.0; action_count], seconds: 0.0 };
+        // For each watched action, the cases that did it, and its count when the last of them ended.
+        let mut doers = vec![(0, 0.0); watched.len()];
+        let (mut cases, mut events) = (0u32, 0);
+        while events < EVENTS.start
+            || (events < EVENTS.end && doers.iter().any(|own| own.0 < ENOUGH))
+        {
+            let mut over = 0;
+            loop {
+                let Ok(step) = agent.step(&mut rng) else { return Ok(None) };
+                let Some(action) = step else { break };
+                usage.counts[action.index()] += 1.0;
+                (events, over) = (events + 1, agent.span().end.max(over));
+                if events % (1 << 18) == 0 {
+                    progress.report("simulating")?;
+                }
+            }
+            for (doers, action) in doers.iter_mut().zip(&watched) {
+                let count = usage.counts[action.index()];
+                *doers = (doers.0 + u32::from(count > doers.1), count);
+            }
+            (cases, usage.seconds) = (cases + 1, usage.seconds + over as f64 / 1e9);
+        }
+        usage
+            .counts
+            .iter_mut()
+            .chain([&mut usage.seconds])
+            .for_each(|sum| *sum /= f64::from(cases));
+        Ok(Some(usage))
+    }
+}
