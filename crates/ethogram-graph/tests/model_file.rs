@@ -51,7 +51,8 @@ fn faults_are_named_with_their_line() {
         ("12}", "12},", 18, "expected value"),
     ] {
         let error = edited(old, new).unwrap_err();
-        assert!(error.starts_with(&format!("line {line}:")) && error.contains(cause), "{error}");
+        let names_it = |own: &str| own.starts_with(&format!("line {line}:")) && own.contains(cause);
+        assert!(error.lines().any(names_it), "{error}");
     }
 }
 

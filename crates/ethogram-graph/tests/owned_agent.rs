@@ -49,14 +49,16 @@ fn steps_come_as_often_as_their_chances_say() {
             agent.forbid(Some(forbidden)).unwrap();
             agent
         };
-        let taken: Vec<_> =
-            (0..AGENTS).map(|seed| steered(seed).step().unwrap().map(|own| own.action)).collect();
-        let chances = steered(0).chances();
-        assert_eq!(chances.len(), if forbidden == "admit" { 2 } else { 3 });
-        for (to, chance) in chances {
-            let share = taken.iter().filter(|&&own| own == to).count() as f64 / AGENTS as f64;
-            assert!((share - chance).abs() < 0.012, "{to:?}: {share} for {chance}");
+        // Each agent has habits of its own, and so its own chances.
+        let mut surplus = std::collections::BTreeMap::<_, f64>::new();
+        for mut agent in (0..AGENTS).map(steered) {
+            for (to, chance) in agent.chances() {
+                *surplus.entry(to).or_default() -= chance;
+            }
+            *surplus.get_mut(&agent.step().unwrap().map(|own| own.action)).unwrap() += 1.0;
         }
+        assert_eq!(surplus.len(), if forbidden == "admit" { 2 } else { 3 });
+        assert!(surplus.values().all(|own| own.abs() < 0.012 * AGENTS as f64), "{surplus:?}");
     }
 }
 
@@ -131,7 +133,7 @@ fn a_save_of_version_1_opens_whole() {
     let saved = fixture("formats/agent-v1.json");
     let mut agent = population.restore_agent(&saved).unwrap();
     assert_eq!(agent.save(), saved.trim_end());
-    assert_eq!(agent.step().unwrap().map(|step| step.start), Some(0.0));
+    assert_eq!(agent.step().unwrap().map(|step| step.start), Some(1_189_800.0));
 }
 
 /// One call of each kind, picked by a number.

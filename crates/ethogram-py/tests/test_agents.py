@@ -105,7 +105,9 @@ def ported(case):
             case "repeats_at_least":
                 return past[-value:] == past[-1:] * value
         hour = (datetime.fromisoformat(case["arrival"]) + timedelta(seconds=free)).hour
-        figures = dict(steps=len(past), variety=len(set(past)), elapsed=free, waited=waited, took=took, hour=hour)
+        figures = dict(
+            steps=len(past), variety=len(set(past)), elapsed=free, waited=waited, took=took, hour=hour
+        )
         return figures[question.removesuffix("_at_least")] >= value
 
     def shares(weights):
@@ -126,7 +128,9 @@ def ported(case):
         if rule := next((rule for rule in decision["rules"] if all(map(holds, rule["when"]))), None):
             weights = own = listed(rule["next"])
             if then := listed(decision.get("baseline", [])):
-                weights = {to: own.get(to, 0) * now / then[to] if to in then else now for to, now in edges.items()}
+                weights = {
+                    to: own.get(to, 0) * now / then[to] if to in then else now for to, now in edges.items()
+                }
         factors = [own["factor"] for own in kind.get("ending", []) if own["steps_at_least"] <= len(past)]
         end = shares({**weights, None: weights.get(None, 0) * [1, *factors][-1]}).get(None, 0)
         plain = shares({to: weight for to, weight in weights.items() if to})
@@ -160,9 +164,20 @@ def test_the_mesa_guards_fight_only_once_there_is_a_raid():
 def test_an_edit_is_the_commands(population, command, tmp_path):
     population.save(tmp_path / "model.json")
     first = population.types[0].name
-    edited = population.edit(rename={"give": "dose"}, remove="assist", scale={"check dose": 2}, share={first: 0.5})
+    edited = population.edit(
+        rename={"give": "dose"}, remove="assist", scale={"check dose": 2}, share={first: 0.5}
+    )
     edited.save(tmp_path / "edited.json")
-    flags = ["--rename", "give=dose", "--remove", "assist", "--scale", "check dose=2", "--share", f"{first}=50%"]
+    flags = [
+        "--rename",
+        "give=dose",
+        "--remove",
+        "assist",
+        "--scale",
+        "check dose=2",
+        "--share",
+        f"{first}=50%",
+    ]
     assert command("edit", tmp_path, *flags, "--out", "-") == (tmp_path / "edited.json").read_bytes()
     before, after = edited.effect.actions["check dose"]
     assert after / before == pytest.approx(2, rel=0.04)
@@ -180,7 +195,11 @@ def test_a_budget_of_rules_is_kept_and_priced(ward):
 
 
 def test_loading_points_out_a_rule_that_never_applies(tmp_path):
-    text = (AGENTS / "clinic.json").read_text().replace('"back": 1, "action": "lab"', '"back": 1, "action": "admit"')
+    text = (
+        (AGENTS / "clinic.json")
+        .read_text()
+        .replace('"back": 1, "action": "lab"', '"back": 1, "action": "admit"')
+    )
     (tmp_path / "model.json").write_text(text)
     with pytest.warns(ethogram.EthogramWarning, match='rule 4 of "after see doctor" can never apply'):
         ethogram.load(tmp_path)

@@ -2,7 +2,15 @@
 
 from ethogram._agent import Agent, Step
 from ethogram._compare import Comparison, compare
-from ethogram._errors import BlockedError, EmptyLogError, EthogramError, EthogramWarning, LogError, ModelError, SettingError
+from ethogram._errors import (
+    BlockedError,
+    EmptyLogError,
+    EthogramError,
+    EthogramWarning,
+    LogError,
+    ModelError,
+    SettingError,
+)
 from ethogram._native import VERSION
 from ethogram._population import Population, fit, load
 from ethogram._reading import Reading

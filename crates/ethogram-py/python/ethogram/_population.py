@@ -78,7 +78,9 @@ def fit_with(
     threads = None if threads is None else whole("threads", threads, 1)
     rules = None if rules is None else whole("rules", rules)
     log = _reading.read(data, options, None, threads)
-    native, fitted, budget = _native.fit(log.native, (method, types, bandwidth, bool(pace)), rules, seed, threads)
+    native, fitted, budget = _native.fit(
+        log.native, (method, types, bandwidth, bool(pace)), rules, seed, threads
+    )
     warn(fitted.notes)
     population = Population(native, Placed(log, fitted), frames_of(data) or "pyarrow", threads)
     population.budget = None if rules is None else RuleBudget(**json.loads(budget))

@@ -24,8 +24,8 @@ from pyspark.sql.types import (
 from ethogram import _native, _population, _reading
 from ethogram._errors import EmptyLogError, SettingError, warn, whole
 from ethogram._population import Method, Population
-from ethogram._values import action_names
 from ethogram._reading import Reading
+from ethogram._values import action_names
 
 __all__ = ["assign", "fit", "forecast"]
 

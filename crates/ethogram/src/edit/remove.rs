@@ -45,7 +45,8 @@ pub(super) fn without(
         before.chain(lost.iter().filter_map(|own| actions.node(&own.at))).collect();
     let places: Vec<Option<String>> =
         touched.iter().map(|&node| actions.owned_name(node)).collect();
-    let budget = lost.iter().map(|own| own.rules.len()).sum();
+    // More than one node may now have to make the choice that the action made.
+    let budget = 2 * lost.iter().map(|own| own.rules.len()).sum::<usize>();
     let (counted, mut decisions) = relearn(&cases, &details.inputs, &places, budget, progress)?;
     let counted = counted.renumbered(&actions.translate(cases.actions()));
 

@@ -3,9 +3,10 @@
 //! The edges into the action are multiplied by one factor in all types, which leaves the other actions
 //! in proportion. Where that cannot reach the count, as when the action always follows another, each
 //! edge is tilted by the chance that it leads to the action. On a plain chain, that is the least change
-//! of the cases' distribution that gives the count.
+//! of the cases' distribution that gives the count. That tilt is weak where nearly every way leads to the
+//! action, so it is last tried many times over.
 
-use ethogram_graph::{ActionId, BehaviorType, Edge, Graph, Model, Population, Progress, Target};
+use ethogram_graph::{Next, ActionId, BehaviorType, Edge, Graph, Model, Population, Progress, Target};
 use rayon::prelude::*;
 
 use super::usage::Usage;
@@ -87,7 +88,7 @@ impl Search<'_> {
         const MOST_TRIALS: usize = 24;
         let direction = -miss.signum();
         let mut nearest = (miss, population.clone());
-        for looks_ahead in [false, true] {
+        for (looks_ahead, times) in [(false, 1), (true, 1), (true, 4), (true, 16)] {
             let reach = |kind: &BehaviorType| {
                 looks_ahead.then(|| {
                     reach(kind.model.graph(), self.scope.action, population.actions().len())
@@ -96,10 +97,10 @@ impl Search<'_> {
             let reach: Vec<Option<Vec<f64>>> = population.types().iter().map(reach).collect();
             // The log of the edges' factor with its miss: the furthest that falls short, and one that goes too far.
             let (mut short, mut far) = ((0.0, miss), None);
-            let mut trial = -miss;
+            let mut trial = -miss / f64::from(times);
             for _ in 0..MOST_TRIALS {
                 trial = trial.clamp(-LARGEST.ln(), LARGEST.ln());
-                let edited = self.tilted(population, &reach, trial.exp())?;
+                let edited = self.tilted(population, &reach, trial.exp(), times)?;
                 let own = self.miss(self.count_in(&edited)?);
                 if own.abs() <= TOLERANCE {
                     return Ok(edited);
@@ -136,33 +137,44 @@ impl Search<'_> {
         population: &Population,
         reach: &[Option<Vec<f64>>],
         factor: f64,
+        times: i32,
     ) -> Result<Population, Error> {
         let (actions, mut types) = (population.actions(), population.types().to_vec());
         for ((kind, reach), _) in
             types.iter_mut().zip(reach).zip(&self.scope.types).filter(|own| *own.1)
         {
-            let tilted = |to: Target, weight: f64| {
+            let tilt = |to: Target| {
                 let direct = f64::from(to == self.scope.action.into());
-                match reach.as_ref().map_or(direct, |reach| reach[to.index()]) {
-                    0.0 => weight,
-                    reach => rounded(weight * (1.0 + reach * (factor - 1.0))).min(1e100),
-                }
+                (1.0 + reach.as_ref().map_or(direct, |reach| reach[to.index()]) * (factor - 1.0)).powi(times)
             };
-            let edges = kind.model.graph().edges().iter();
-            let graph = Graph::new(
-                edges.map(|&edge| Edge { weight: tilted(edge.to, edge.weight), ..edge }),
-            )?;
-            let mut details = kind.model.details().clone();
+            let mut edges = Vec::new();
+            for row in kind.model.graph().rows() {
+                let weights = tilted_row(row.iter().map(|edge| (edge.weight, tilt(edge.to))));
+                edges.extend(row.iter().zip(weights).map(|(&edge, weight)| Edge { weight, ..edge }));
+            }
+            let (graph, mut details) = (Graph::new(edges)?, kind.model.details().clone());
             // Rules that have a baseline follow the edges by themselves.
             let stated = details.decisions.iter_mut().filter(|own| own.baseline.is_empty());
-            for next in stated.flat_map(|own| &mut own.rules).flat_map(|rule| &mut rule.next) {
-                next.weight =
-                    actions.node(&next.to).map_or(next.weight, |to| tilted(to, next.weight));
+            for rule in stated.flat_map(|own| &mut own.rules) {
+                let way = |next: &Next| (next.weight, actions.node(&next.to).map_or(1.0, tilt));
+                let weights = tilted_row(rule.next.iter().map(way));
+                rule.next.iter_mut().zip(weights).for_each(|(next, weight)| next.weight = weight);
             }
             kind.model = Model::with_details(graph, details, actions)?;
         }
         Ok(population.with_types(actions, types)?)
     }
+}
+
+/// Weights times their factors, with the sum that they had, since that says how far they are trusted.
+fn tilted_row(ways: impl Iterator<Item = (f64, f64)> + Clone) -> Vec<f64> {
+    let total: f64 = ways.clone().map(|(weight, _)| weight).sum();
+    let mean = ways.clone().map(|(weight, factor)| weight / total * factor).sum::<f64>();
+    let tilted = |(weight, factor): (f64, f64)| match factor / mean {
+        change if (change - 1.0).abs() > 1e-9 => rounded(weight * change),
+        _ => weight,
+    };
+    ways.map(tilted).collect()
 }
 
 /// By [`Target::index`], the chance that a plain chain which goes there does an action, then or later.
