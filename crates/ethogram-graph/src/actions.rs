@@ -41,11 +41,11 @@ impl Actions {
         let mut alike = self.names().filter(|own| own.to_lowercase() == lowered);
         let loosely = alike.next().filter(|_| alike.next().is_none()).and_then(|own| self.id(own));
         loosely.ok_or_else(|| {
-            let mut known: Vec<&str> = self.names().collect();
-            known.sort_by_cached_key(|own| !own.to_lowercase().contains(&lowered));
+            let (near, far): (Vec<&str>, Vec<&str>) =
+                self.names().partition(|own| own.to_lowercase().contains(&lowered));
             Error::UnknownAction {
                 name: name.into(),
-                known: known.into_iter().take(20).map(str::to_owned).collect(),
+                known: near.into_iter().chain(far).take(20).map(str::to_owned).collect(),
             }
         })
     }

@@ -1,6 +1,7 @@
 //! When cases begin.
 
-use jiff::civil::DateTime;
+use jiff::SignedDuration;
+use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
@@ -51,18 +52,32 @@ impl LocalTime {
     /// Reads a date such as `2024-03-01` or `2024-03-01 09:30`. One that has an offset of its own
     /// is converted to clocks that are `utc_offset` minutes ahead of UTC.
     pub fn parse(text: &str, utc_offset: i16) -> Result<Self, Error> {
+        let (time, own_offset) = Self::with_offset(text)?;
+        Ok(own_offset.map_or(time, |own| Self::of_utc(Self::of_utc(time.0, -own).0, utc_offset)))
+    }
+
+    /// The time as it is written, and any offset in minutes. Jiff's parser would add 25 kB to the gzipped
+    /// WebAssembly module.
+    fn with_offset(text: &str) -> Result<(Self, Option<i16>), Error> {
         let text = text.trim();
-        let local = text.parse::<DateTime>().and_then(|time| Offset::UTC.to_timestamp(time));
-        let nanoseconds = match text.parse::<jiff::Timestamp>() {
-            Ok(instant) => {
-                Some(instant.as_nanosecond() + i128::from(Self::of_utc(0, utc_offset).0))
+        let read = || {
+            let toml_datetime::Datetime { date, time, offset } = text.parse().ok()?;
+            let date = date?;
+            let mut local = Date::new(date.year as i16, date.month as i8, date.day as i8)
+                .ok()?
+                .duration_since(Date::constant(1970, 1, 1));
+            if let Some(time) = time {
+                let minutes = i64::from(time.hour) * 60 + i64::from(time.minute);
+                let seconds = minutes * 60 + i64::from(time.second.unwrap_or(0));
+                local += SignedDuration::new(seconds, time.nanosecond.unwrap_or(0) as i32);
             }
-            Err(_) => local.ok().map(|time| time.as_nanosecond()),
+            let minutes = offset.map(|offset| match offset {
+                toml_datetime::Offset::Z => 0,
+                toml_datetime::Offset::Custom { minutes } => minutes,
+            });
+            Some((Self(local.as_nanos().try_into().ok()?), minutes))
         };
-        nanoseconds
-            .and_then(|all| all.try_into().ok())
-            .map(Self)
-            .ok_or_else(|| Error::NotATime(text.into()))
+        read().ok_or_else(|| Error::NotATime(text.into()))
     }
 
     /// The time on clocks that are this many minutes ahead of UTC.
@@ -101,9 +116,9 @@ impl TryFrom<String> for LocalTime {
     type Error = Error;
 
     fn try_from(text: String) -> Result<Self, Error> {
-        match text.parse::<jiff::Timestamp>() {
-            Ok(_) => Err(Error::NotLocal(text)),
-            Err(_) => Self::parse(&text, 0),
+        match Self::with_offset(&text)? {
+            (time, None) => Ok(time),
+            _ => Err(Error::NotLocal(text)),
         }
     }
 }

@@ -1,5 +1,6 @@
 use foldhash::{HashMap, HashSet};
 
+use crate::sorting::sort_by;
 use crate::{ActionId, Error, Source, Target};
 
 /// Start, end and actions as nodes, joined by weighted edges. It stores only the edges that occur.
@@ -122,7 +123,7 @@ impl Graph {
         }
         let actions = self.actions().chain(sources.keys().filter_map(|node| node.action()));
         let mut traps: Vec<ActionId> = actions.filter(|action| !ending.contains(action)).collect();
-        traps.sort_by_cached_key(|&action| (self.leads_on(action), action));
+        sort_by(&mut traps, |&a, &b| (self.leads_on(a), a).cmp(&(self.leads_on(b), b)));
         traps.dedup();
         traps
     }

@@ -14,6 +14,7 @@ mod node;
 mod observations;
 mod population;
 mod score;
+mod sorting;
 mod stopwatch;
 mod texts;
 

@@ -8,6 +8,7 @@ use rand_chacha::ChaCha8Rng;
 use super::TooManySteps;
 use super::chances::normalized;
 use super::walk::Walk;
+use crate::sorting::sort_by;
 use crate::stopwatch::SECOND;
 use crate::{ActionId, Decision, Error, LocalTime, Model, Population, Target, TypeId};
 
@@ -256,7 +257,7 @@ impl OwnedAgent {
     pub fn chances(&self) -> Vec<(Option<ActionId>, f64)> {
         let mut chances: Vec<_> =
             self.allowed().into_iter().map(|(to, chance)| (to.action(), chance)).collect();
-        chances.sort_by(|a, b| b.1.total_cmp(&a.1));
+        sort_by(&mut chances, |a, b| b.1.total_cmp(&a.1));
         chances
     }
 

@@ -115,6 +115,13 @@ impl Population {
     }
 }
 
+/// `collect` would compile a [sort](crate::sorting) of its own.
+fn by_name<T>(named: impl Iterator<Item = (String, T)>) -> BTreeMap<String, T> {
+    let mut map = BTreeMap::new();
+    map.extend(named);
+    map
+}
+
 impl SavedWalk {
     fn of(walk: &Walk, model: &Model, actions: &Actions) -> Self {
         let (program, details) = (&model.program, model.details());
@@ -136,10 +143,10 @@ impl SavedWalk {
             at: actions.owned_name(program.nodes[walk.state.index()].source),
             steps: walk.steps,
             history: Memory::of(&walk.history, program, actions),
-            inputs: inputs.map(|(own, value)| (own.name.clone(), value.map(Into::into))).collect(),
+            inputs: by_name(inputs.map(|(own, value)| (own.name.clone(), value.map(Into::into)))),
             slowness: walk.clock.slowness(),
             habits: habits.collect(),
-            rounds: rounds.collect(),
+            rounds: by_name(rounds),
         }
     }
 
@@ -171,7 +178,7 @@ impl SavedWalk {
             let choice = (actions.node(&saved.after)?, actions.id(&saved.action)?);
             Some((choice, Habit { done: saved.done, expected: saved.expected }))
         });
-        let habits: BTreeMap<_, _> = habits.collect();
+        let habits: foldhash::HashMap<_, _> = habits.collect();
         for (choice, habit) in program.habits.choices.iter().zip(walk.habits.iter_mut().skip(1)) {
             *habit = habits.get(choice).copied().unwrap_or_default();
         }

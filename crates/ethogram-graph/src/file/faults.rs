@@ -6,6 +6,7 @@ use std::fmt::Display;
 use serde::Deserialize;
 
 use crate::Error;
+use crate::sorting::sort_by;
 
 /// Parts are parsed from slices of the file's text, so each knows its line.
 pub(super) struct Faults<'a> {
@@ -59,7 +60,7 @@ impl<'a> Faults<'a> {
     pub(super) fn into_error(mut self) -> Error {
         const MOST_LINES: usize = 8;
         for ((kind, action), mut lines) in self.unknown {
-            lines.sort_unstable();
+            sort_by(&mut lines, Ord::cmp);
             let others: Vec<String> =
                 lines[1..].iter().take(MOST_LINES).map(usize::to_string).collect();
             let also = match lines.len() - 1 {
@@ -82,7 +83,7 @@ impl<'a> Faults<'a> {
                 format!("type {kind:?}: unknown action {action:?}{also}; {advice}{removal}"),
             ));
         }
-        self.found.sort_by_key(|&(line, _)| line);
+        sort_by(&mut self.found, |a, b| a.0.cmp(&b.0));
         let mut faults: Vec<Error> =
             self.found.into_iter().map(|(line, cause)| Error::File { line, cause }).collect();
         if faults.len() == 1 { faults.remove(0) } else { Error::Faults(faults) }

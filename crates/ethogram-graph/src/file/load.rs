@@ -7,6 +7,7 @@ use serde_json::value::RawValue;
 use super::faults::Faults;
 use super::{FORMAT_VERSION, version1};
 use crate::graph::check_weight;
+use crate::sorting::sort_by;
 use crate::{
     Actions, Arrivals, BehaviorType, Calendar, Change, Decision, Details, Edge, Ending, Error,
     Graph, Individuals, Input, MAX_TYPES, Model, ModelFault, PlacedBy, Population, Provenance,
@@ -185,7 +186,7 @@ impl<'a, 'b> TypeReader<'a, 'b> {
         self.knows(raw, from.iter().chain(&to).map(String::as_str)).then_some(())?;
         check_weight(weight).map_err(|cause| self.fault(raw, cause)).ok()?;
         if let Some(own) = &mut waits {
-            own.0.sort_by(|a, b| a.0.total_cmp(&b.0));
+            sort_by(&mut own.0, |a, b| a.0.total_cmp(&b.0));
             if from.is_none() || to.is_none() || !own.is_valid() {
                 self.fault(raw, ModelFault::Waits);
                 waits = None;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{BEGAN, CLOCK, CURRENT, ELAPSED, History, REPEATS, STEPS, TOOK, VARIETY, WAITED};
 use crate::model::Program;
+use crate::sorting::sort_by;
 use crate::stopwatch::Stopwatch;
 use crate::{Actions, LocalTime, Source, State};
 
@@ -43,13 +44,13 @@ impl Memory {
                 .filter(|own| own.0 > registers[BEGAN])
         });
         let mut marks: Vec<_> = marks.collect();
-        marks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by(&mut marks, |a, b| a.0.total_cmp(&b.0));
         let counts = questionnaire.counts.iter().filter_map(|(&(state, since), &probe)| {
             let count = Some(history.answer(probe) as u32).filter(|&count| count > 0)?;
             Some((name(state)?, since.and_then(name), count))
         });
         let mut counts: Vec<_> = counts.collect();
-        counts.sort_unstable();
+        sort_by(&mut counts, Ord::cmp);
         let latest = registers[CURRENT..ELAPSED].iter();
         Self {
             steps: registers[STEPS] as u32,

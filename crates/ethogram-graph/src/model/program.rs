@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::individuals::Habits;
 use super::timers::Timers;
 use super::{Ending, Input, Levels, RuleId};
+use crate::sorting::sort_by;
 use crate::{ActionId, History, Probe, Questionnaire, Source, State, Target};
 
 /// Row `i` is the plain distribution of state `i`. The rules' rows follow.
@@ -179,7 +180,7 @@ impl InputTable {
         }
         let mut shifts: Vec<_> =
             input.shifts.iter().map(|(value, factor)| (levels.of(value), *factor)).collect();
-        shifts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        sort_by(&mut shifts, |a, b| a.0.total_cmp(&b.0));
         let at_start = input.starts_missing.then(|| levels.of(""));
         Self { levels, at_start, draws, shifts, numeric: input.numeric }
     }

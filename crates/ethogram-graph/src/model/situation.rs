@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Model, Week};
+use crate::sorting::sort_by;
 use crate::{History, Probe};
 
 /// Reads from a case's history the answers to the questions that its model asks anywhere. Two cases
@@ -35,7 +36,7 @@ impl Situation {
             implied.into_iter().filter_map(|(probe, used)| used.then_some((probe, usize::MAX))),
         );
         let mut probes: Vec<Probe> = uses.keys().copied().collect();
-        probes.sort_by_key(|probe| std::cmp::Reverse(uses[probe]));
+        sort_by(&mut probes, |a, b| uses[b].cmp(&uses[a]));
         probes.truncate(Self::MOST_QUESTIONS);
         let has_batches = details.timing.iter().any(|timing| timing.batch_at.is_some());
         Self { probes, has_calendars: has_batches || !details.calendars.is_empty() }

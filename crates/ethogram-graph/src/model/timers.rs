@@ -8,6 +8,7 @@ use rand::Rng;
 use super::choice::{Choice, List, Setting};
 use super::program::Branch;
 use super::{Scale, Span, TimeRule, Timed, Waits, Week};
+use crate::sorting::sort_by;
 use crate::{ActionId, Gap, History, Source};
 
 #[derive(Clone, Debug, Default)]
@@ -75,7 +76,7 @@ impl Timers {
                 filled.map(|&(value, weight)| (Choice { list, value: value * factor }, weight)),
             );
         }
-        weighted.sort_by(|a, b| a.0.length().total_cmp(&b.0.length()));
+        sort_by(&mut weighted, |a, b| a.0.length().total_cmp(&b.0.length()));
         let total: f64 = weighted.iter().map(|(_, weight)| weight).sum();
         let (first, mut passed) = (self.choices.len() as u32, 0.0);
         for (choice, weight) in weighted {

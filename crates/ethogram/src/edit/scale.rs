@@ -6,7 +6,9 @@
 //! of the cases' distribution that gives the count. That tilt is weak where nearly every way leads to the
 //! action, so it is last tried many times over.
 
-use ethogram_graph::{Next, ActionId, BehaviorType, Edge, Graph, Model, Population, Progress, Target};
+use ethogram_graph::{
+    ActionId, BehaviorType, Edge, Graph, Model, Next, Population, Progress, Target,
+};
 use rayon::prelude::*;
 
 use super::usage::Usage;
@@ -145,12 +147,14 @@ impl Search<'_> {
         {
             let tilt = |to: Target| {
                 let direct = f64::from(to == self.scope.action.into());
-                (1.0 + reach.as_ref().map_or(direct, |reach| reach[to.index()]) * (factor - 1.0)).powi(times)
+                (1.0 + reach.as_ref().map_or(direct, |reach| reach[to.index()]) * (factor - 1.0))
+                    .powi(times)
             };
             let mut edges = Vec::new();
             for row in kind.model.graph().rows() {
                 let weights = tilted_row(row.iter().map(|edge| (edge.weight, tilt(edge.to))));
-                edges.extend(row.iter().zip(weights).map(|(&edge, weight)| Edge { weight, ..edge }));
+                edges
+                    .extend(row.iter().zip(weights).map(|(&edge, weight)| Edge { weight, ..edge }));
             }
             let (graph, mut details) = (Graph::new(edges)?, kind.model.details().clone());
             // Rules that have a baseline follow the edges by themselves.
