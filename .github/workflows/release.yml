@@ -31,7 +31,7 @@ jobs:
     steps:
       - run: git config --global core.symlinks true
       - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: dtolnay/rust-toolchain@1.100.1
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
@@ -55,7 +55,7 @@ jobs:
           tar -czf "dist/$library.tar.gz" "$library"
       - uses: PyO3/maturin-action@v1
         with:
-          rust-toolchain: 1.95.0
+          rust-toolchain: 1.100.1
           manylinux: "2_28"
           args: --release --locked --out dist --manifest-path crates/ethogram-py/Cargo.toml
       - name: Run the main job with the wheel
@@ -71,9 +71,12 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: dtolnay/rust-toolchain@1.95.0
+      - uses: dtolnay/rust-toolchain@1.100.1
         with:
           targets: wasm32-unknown-unknown
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 26
       - run: |
           crates/ethogram-embed/web/build ethogram-web
           cp LICENSE-* docs/agents.md ethogram-web

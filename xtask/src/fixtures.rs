@@ -4,7 +4,7 @@ use anyhow::Result;
 use ethogram::log::{CsvWriter, write_lines};
 use jiff::ToSpan;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::agent_fixtures;

@@ -1,5 +1,5 @@
 use ethogram_graph::Progress;
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use crate::error::check_types;

@@ -1,6 +1,6 @@
 use ethogram_graph::Observations;
 use ndarray::Array1;
-use rand::Rng;
+use rand::RngExt;
 use rand::seq::index;
 
 use crate::linear::stream;

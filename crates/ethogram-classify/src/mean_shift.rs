@@ -1,5 +1,5 @@
 use ethogram_graph::{MAX_TYPES, Progress};
-use rand::Rng;
+use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 

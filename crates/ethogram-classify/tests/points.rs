@@ -4,19 +4,16 @@ use ethogram_classify::{
     Clusters, Error, KMeans, MeanShift, Points, accuracy, adjusted_mutual_information,
 };
 use ndarray::{Array2, Axis, array};
-use ndarray_rand::RandomExt;
-use ndarray_rand::rand_distr::StandardNormal;
+use rand::RngExt;
+use rand_distr::StandardNormal;
 use proptest::prelude::*;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 /// Three well-separated groups, far from the origin. Row `i` belongs to group `i % 3`.
 fn blobs(rows: usize, seed: u64) -> Array2<f64> {
-    let noise = Array2::<f64>::random_using(
-        (rows, 2),
-        StandardNormal,
-        &mut ChaCha8Rng::seed_from_u64(seed),
-    );
+    let mut rng = ChaCha8Rng::seed_from_u64(seed);
+    let noise = Array2::<f64>::from_shape_simple_fn((rows, 2), || rng.sample(StandardNormal));
     noise + Array2::from_shape_fn((rows, 2), |(row, _)| 1e9 + 20.0 * (row % 3) as f64)
 }
 
@@ -71,9 +68,9 @@ fn bad_settings_and_points_are_refused() {
     let shift = |bandwidth| {
         MeanShift { bandwidth: Some(bandwidth), seed: 0 }.fit(&points, Default::default())
     };
-    assert!(matches!(shift(0.0), Err(Error::Bandwidth(_))));
-    assert!(matches!(shift(f64::NAN), Err(Error::Bandwidth(_))));
-    assert!(matches!(shift(1e-9), Err(Error::TooManyClusters(_))));
+    std::assert_matches!(shift(0.0), Err(Error::Bandwidth(_)));
+    std::assert_matches!(shift(f64::NAN), Err(Error::Bandwidth(_)));
+    std::assert_matches!(shift(1e-9), Err(Error::TooManyClusters(_)));
     assert_eq!(KMeans::new(0).fit(&points, Default::default()), Err(Error::TypeCount(0)));
     assert!(Points::from_dense(array![[f64::NAN]].view()).is_err());
     assert!(Points::from_dense(Array2::zeros((0, 2)).view()).is_err());

@@ -89,7 +89,7 @@ fn rules_see_the_time_that_it_was_told() {
         (step.wait, step.start, step.duration, may_leave(&agent)),
         (49_930.0, 50_000.0, 5.0, true)
     );
-    assert!(matches!(agent.tell("dose", Some(9.0), None), Err(Error::StartsTooEarly { .. })));
+    std::assert_matches!(agent.tell("dose", Some(9.0), None), Err(Error::StartsTooEarly { .. }));
 }
 
 #[test]

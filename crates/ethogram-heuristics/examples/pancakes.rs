@@ -79,7 +79,7 @@ fn main() -> Result<(), ethogram_heuristics::Error> {
     let (levels, mut rng) = (by_distance(), rand_chacha::ChaCha8Rng::seed_from_u64(1));
     let mut samples = Vec::new();
     for (distance, level) in levels.iter().enumerate() {
-        samples.extend(level.choose_multiple(&mut rng, 800).map(|&stack| (stack, distance)));
+        samples.extend(level.sample(&mut rng, 800).map(|&stack| (stack, distance)));
     }
     samples.shuffle(&mut rng);
 
@@ -95,7 +95,7 @@ fn main() -> Result<(), ethogram_heuristics::Error> {
         .enumerate()
         .flat_map(|(distance, level)| level.iter().map(move |&stack| (stack, distance)));
     let unseen: Vec<_> = all.filter(|(stack, _)| !trained.contains_key(stack)).collect();
-    let tests: Vec<_> = unseen.choose_multiple(&mut rng, 50).copied().collect();
+    let tests: Vec<_> = unseen.sample(&mut rng, 50).copied().collect();
 
     let mut predictor = mixture.predictor();
     report("no heuristic", |_: &Stack| 0.0, &tests);

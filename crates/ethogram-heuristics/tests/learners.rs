@@ -71,12 +71,12 @@ fn bad_samples_are_refused() {
         fit(Array2::zeros((20, 2)), 19),
         Err(Error::RowCounts { features: 20, targets: 19 })
     );
-    assert!(matches!(
+    std::assert_matches!(
         fit(Array2::zeros((3, 2)), 3),
         Err(Error::TooFew { given: 3, least: 10, .. })
-    ));
+    );
     let unknown = Array2::from_elem((20, 2), f32::NAN);
-    assert!(matches!(fit(unknown, 20), Err(Error::Value { row: 0, .. })));
+    std::assert_matches!(fit(unknown, 20), Err(Error::Value { row: 0, .. }));
     assert!(
         draw_samples(&usual("5x4"), 1, Spread::Uniform, 0, None)
             .unwrap_err()

@@ -59,10 +59,10 @@ fn a_weight_file_reads_back_and_any_damage_is_refused() {
         let mut flipped = file.clone();
         flipped[place] ^= 2;
         for damaged in [&flipped[..], &file[..place]] {
-            assert!(matches!(
+            std::assert_matches!(
                 TileNetwork::from_bytes(damaged),
                 Err(Error::Damaged { .. } | Error::Version { .. })
-            ));
+            );
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::{Cause, Remedy};
 ///
 /// let csv = "case,action,activity\n1,a,b\n";
 /// let error = Reader::new(&Options::default()).stream("log", csv.as_bytes()).err().unwrap();
-/// assert!(matches!(error.cause(), Cause::SeveralColumns { role: Role::Action, .. }));
+/// std::assert_matches!(error.cause(), Cause::SeveralColumns { role: Role::Action, .. });
 /// assert_eq!(error.remedies()[0].settings[0].0, Setting::Action);
 /// ```
 #[derive(Debug)]

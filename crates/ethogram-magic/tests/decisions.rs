@@ -4,7 +4,7 @@ use ethogram_graph::{Column, Details, Observations, Population, transitions};
 use ethogram_report::InWords;
 use proptest::prelude::*;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 type Sequence = Vec<&'static str>;

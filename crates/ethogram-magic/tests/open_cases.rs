@@ -2,7 +2,7 @@
 
 use ethogram_graph::{Observations, Population, Target, seeded};
 use ethogram_magic::{OpenCases, Tally, build_population, score_cases};
-use rand::Rng;
+use rand::RngExt;
 
 const DAY: f64 = 86_400e9;
 

@@ -121,5 +121,5 @@ fn building_can_be_cancelled_and_stops_at_sixteen_cells() {
             .map(drop)
     };
     assert_eq!(build("3x3"), Err(Error::Cancelled(Cancelled)));
-    assert!(matches!(build("5x4"), Err(Error::TooLarge { .. })));
+    std::assert_matches!(build("5x4"), Err(Error::TooLarge { .. }));
 }

@@ -3,7 +3,7 @@ use ethogram_graph::{
     Source, Target,
 };
 use rand::seq::index;
-use rand::{Rng, SeedableRng};
+use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::Gamma;
 

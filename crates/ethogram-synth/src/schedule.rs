@@ -1,7 +1,7 @@
 //! Draws when each case arrives, and of which type it is.
 
 use ethogram_graph::{Arrivals, LocalTime, Population, Source, Week};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rand::distr::weighted::WeightedIndex;
 use rand_distr::Gamma;
 

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use ethogram_graph::{
     Agent, LocalTime, MAX_EVENTS, Observations, Population, Progress, Scorer, Status,
 };
-use rand::{Rng, RngCore, SeedableRng};
+use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::Error;

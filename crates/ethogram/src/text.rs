@@ -11,7 +11,7 @@ pub fn printable(text: &str) -> String {
 /// A table with names on the left, and figures lined up on the right.
 pub fn figures(rows: impl IntoIterator<Item = Vec<String>>) -> String {
     let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).add_rows(rows);
+    table.load_style(comfy_table::presets::NOTHING).add_rows(rows);
     for column in table.column_iter_mut().skip(1) {
         column.set_cell_alignment(comfy_table::CellAlignment::Right);
     }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rand_distr::Binomial;
 use rayon::prelude::*;
 

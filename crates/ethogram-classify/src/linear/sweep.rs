@@ -239,7 +239,7 @@ fn exponentiate<S: Simd>(simd: S, scores: &mut [Lanes], offset: f32) -> f32 {
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
-    use rand::Rng;
+    use rand::RngExt;
 
     use super::*;
 

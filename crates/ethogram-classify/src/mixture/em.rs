@@ -1,7 +1,7 @@
 //! Expectation-maximization, and what can be read from its result.
 
 use ethogram_graph::{Cancelled, Progress};
-use rand::Rng;
+use rand::RngExt;
 
 use super::chances::{Counts, Strengths};
 use super::fewest_cases;

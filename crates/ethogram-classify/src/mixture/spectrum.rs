@@ -2,7 +2,7 @@
 
 use ethogram_graph::{Cancelled, Progress};
 use ndarray::{Array2, Axis};
-use rand::Rng;
+use rand::RngExt;
 use rayon::prelude::*;
 
 use super::steps::{ACTION, DETAILED, EDGE, Steps};

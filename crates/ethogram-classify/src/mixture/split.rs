@@ -1,7 +1,7 @@
 //! Parts cases in two by what their shared model leaves over.
 
 use ethogram_graph::{ActionId, Cancelled, Progress};
-use rand::Rng;
+use rand::RngExt;
 
 use super::em::{Fit, Run};
 use super::steps::{DETAILED, Detail, EDGE, Steps};

@@ -1,6 +1,6 @@
 //! An agent's times.
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rand_distr::StandardNormal;
 
 use super::walk::Walk;

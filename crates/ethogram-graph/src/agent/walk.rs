@@ -1,6 +1,6 @@
 //! One case on its way through a model.
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::TooManySteps;
 use super::clock::Clock;

@@ -1,6 +1,6 @@
 //! The hours of the week at which actions happen.
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 use serde::{Deserialize, Serialize};
 
 /// When some actions happen, in the log's local time.

@@ -1,6 +1,6 @@
 //! Turns one entry of a timing rule into a time.
 
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::{Scale, Waits, Week};
 use crate::Gap;

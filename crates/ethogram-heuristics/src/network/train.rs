@@ -1,7 +1,6 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
-use ndarray_rand::RandomExt;
-use ndarray_rand::rand_distr::Uniform;
-use rand::Rng;
+use rand::distr::Uniform;
+use rand::{Rng, RngExt};
 use rand::seq::SliceRandom;
 
 use super::optimizer::Memory;
@@ -81,7 +80,7 @@ impl Network {
             let reach = (6.0 / (pair[0] + pair[1]) as f32).sqrt();
             let uniform = Uniform::new(-reach, reach).expect("the range is not empty");
             Layer {
-                weights: Array2::random_using((pair[0], pair[1]), uniform, rng),
+                weights: Array2::from_shape_simple_fn((pair[0], pair[1]), || rng.sample(uniform)),
                 biases: Array1::zeros(pair[1]),
             }
         };
@@ -163,7 +162,7 @@ mod tests {
             let activation = if sigmoid { Activation::LogSigmoid } else { Activation::Relu };
             let mut rng = crate::stream(seed, 0);
             let mut network = Network::untrained(activation, &[3, 4, 3, 2], &mut rng);
-            let [inputs, targets] = [3, 2].map(|width| Array2::random_using((5, width), Uniform::new(-1.0, 1.0).unwrap(), &mut rng));
+            let [inputs, targets] = [3, 2].map(|width| Array2::from_shape_simple_fn((5, width), || rng.random_range(-1.0..1.0)));
             network.layers.iter_mut().for_each(|layer| layer.biases.fill(0.1));
             let error_with = |layer: usize, cell: usize, change: f32| {
                 let mut nudged = network.clone();

@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use ethogram_puzzle::{Board, Budget, Puzzle, TableSize, Tables, read_boards};
 use foldhash::HashSet;
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rand::seq::SliceRandom;
 use rayon::prelude::*;
 

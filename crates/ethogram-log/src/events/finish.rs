@@ -83,7 +83,7 @@ impl Events {
 
         // One column at a time is put in order and the old one freed, to keep memory low.
         let times =
-            Some(std::mem::take(&mut self.times.values)).filter(|_| timed && !options.order_only);
+            (timed && !options.order_only).then_some(std::mem::take(&mut self.times.values));
         let events = arrangement.gather(std::mem::take(&mut self.actions));
         let mut observations =
             Observations::from_events(&names, events, &cases.lengths, cases.ids)?;

@@ -80,7 +80,7 @@ impl Index {
             let entry = &mut regions[usize::from(cells)];
             *entry = (first as u64) << 48;
             while free != 0 {
-                let (mut region, mut edge) = (0, free & free.wrapping_neg());
+                let (mut region, mut edge) = (0, free.isolate_lowest_one());
                 while edge != 0 {
                     let cell = edge.trailing_zeros() as usize;
                     *entry |= ((shapes.len() - first) as u64) << (3 * cell);

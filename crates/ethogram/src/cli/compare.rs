@@ -68,7 +68,7 @@ fn print(out: &mut dyn Write, comparison: &GroupComparison, all: bool) -> io::Re
     let differences = &comparison.differences;
     let shown = if all { differences.len() } else { differences.len().min(SHOWN) };
     let mut table = comfy_table::Table::new();
-    table.load_preset(comfy_table::presets::NOTHING).add_row([
+    table.load_style(comfy_table::presets::NOTHING).add_row([
         "group",
         "in what",
         "this group",

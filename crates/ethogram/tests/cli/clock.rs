@@ -6,7 +6,7 @@ use ethogram::graph::{LocalTime, Week, seeded};
 use ethogram::log::{Options, Reader};
 use ethogram::synth::Simulation;
 use ethogram::{Method, Observations, Population, Settings};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::Desk;
 

@@ -1,6 +1,6 @@
 //! What `fit` says of the types that it found.
 
-use rand::Rng;
+use rand::RngExt;
 use serde_json::Value;
 
 use crate::Desk;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use ethogram::graph::{LocalTime, seeded};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::Desk;
 

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use ethogram::Observations;
 use ethogram::graph::{Column, LocalTime, seeded};
-use rand::Rng;
+use rand::RngExt;
 
 use crate::Desk;
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::process::Stdio;
 
-use rand::Rng;
+use rand::RngExt;
 
 use crate::{Desk, PROGRAM};
 

@@ -4,7 +4,7 @@ use ethogram_puzzle::{Board, Size};
 use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{Array2, ArrayView2, ArrayViewMut2};
-use rand::Rng;
+use rand::{Rng, RngExt};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -133,7 +133,7 @@ impl Learner {
         let mut network = TileNetwork::zeroed(size);
         for (stripe, (pairs, _)) in self.stripes.iter().enumerate() {
             for (row, pair) in network.rows.iter_mut().zip(pairs) {
-                for (half, weights) in row.0.chunks_exact_mut(UNITS).zip(pair) {
+                for (half, weights) in row.0.as_chunks_mut::<UNITS>().0.iter_mut().zip(pair) {
                     for (fixed, weight) in half[stripe * LANES..].iter_mut().zip(weights) {
                         *fixed = (weight * f32::from(ONE) + 0.5f32.copysign(*weight)) as i16;
                     }

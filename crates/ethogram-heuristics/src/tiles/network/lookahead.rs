@@ -1,7 +1,7 @@
 //! Labels that need no solver: a short search, ended by the network's own estimates.
 
 use ethogram_puzzle::{Board, Domain, Heuristic, Puzzle, Slide};
-use rand::Rng;
+use rand::{Rng, RngExt};
 
 use super::NetworkGuide;
 

@@ -81,7 +81,7 @@ impl Training {
         // Small tasks, many times a second: they are handed out faster from inside the pool.
         rayon::scope(|_| {
             for batch in
-                samples.chunks_exact(SAMPLES_A_STEP).take(self.steps.saturating_sub(self.done))
+                samples.as_chunks::<SAMPLES_A_STEP>().0.iter().take(self.steps.saturating_sub(self.done))
             {
                 self.learner.learn(batch, self.done, self.steps);
                 self.done += 1;
