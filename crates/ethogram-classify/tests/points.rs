@@ -4,11 +4,11 @@ use ethogram_classify::{
     Clusters, Error, KMeans, MeanShift, Points, accuracy, adjusted_mutual_information,
 };
 use ndarray::{Array2, Axis, array};
-use rand::RngExt;
-use rand_distr::StandardNormal;
 use proptest::prelude::*;
+use rand::RngExt;
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
+use rand_distr::StandardNormal;
 
 /// Three well-separated groups, far from the origin. Row `i` belongs to group `i % 3`.
 fn blobs(rows: usize, seed: u64) -> Array2<f64> {

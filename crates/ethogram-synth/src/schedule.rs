@@ -1,8 +1,8 @@
 //! Draws when each case arrives, and of which type it is.
 
 use ethogram_graph::{Arrivals, LocalTime, Population, Source, Week};
-use rand::{Rng, RngExt};
 use rand::distr::weighted::WeightedIndex;
+use rand::{Rng, RngExt};
 use rand_distr::Gamma;
 
 use crate::Error;

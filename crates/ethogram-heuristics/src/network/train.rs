@@ -1,7 +1,7 @@
 use ndarray::{Array1, Array2, ArrayView2, Axis};
 use rand::distr::Uniform;
-use rand::{Rng, RngExt};
 use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
 
 use super::optimizer::Memory;
 use super::{Activation, Layer, Network, Optimizer};

@@ -3,8 +3,8 @@ use std::time::Duration;
 
 use ethogram_puzzle::{Board, Budget, Puzzle, TableSize, Tables, read_boards};
 use foldhash::HashSet;
-use rand::{Rng, RngExt};
 use rand::seq::SliceRandom;
+use rand::{Rng, RngExt};
 use rayon::prelude::*;
 
 use crate::error::at_most;

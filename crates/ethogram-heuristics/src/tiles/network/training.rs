@@ -80,8 +80,11 @@ impl Training {
         samples.extend(samples.par_iter().filter_map(image).collect::<Vec<_>>());
         // Small tasks, many times a second: they are handed out faster from inside the pool.
         rayon::scope(|_| {
-            for batch in
-                samples.as_chunks::<SAMPLES_A_STEP>().0.iter().take(self.steps.saturating_sub(self.done))
+            for batch in samples
+                .as_chunks::<SAMPLES_A_STEP>()
+                .0
+                .iter()
+                .take(self.steps.saturating_sub(self.done))
             {
                 self.learner.learn(batch, self.done, self.steps);
                 self.done += 1;
