@@ -21,6 +21,7 @@ pub(super) struct SetRounds {
 
 impl Walk {
     pub(super) fn set_rounds(&mut self, decision: usize, rounds: Option<u32>) {
+        self.rounds.resize(self.rounds.len().max(decision + 1), None);
         match (rounds.map(f64::from), &mut self.rounds[decision]) {
             (Some(wanted), Some(set)) => set.wanted = wanted,
             (wanted, set) => {
@@ -39,7 +40,7 @@ impl Walk {
     #[inline]
     pub(super) fn enter_row(&mut self, program: &Program) -> usize {
         if let Some(decision) = program.nodes[self.state.index()].decision
-            && let Some(set) = &mut self.rounds[decision]
+            && let Some(Some(set)) = self.rounds.get_mut(decision)
             && let Some(cycle) = program.cycles[decision]
         {
             let again = set.goes_again(cycle, &mut self.history);
@@ -51,7 +52,7 @@ impl Walk {
     /// Reads that row and the history that goes with it, and counts no round.
     pub(super) fn peek<T>(&self, program: &Program, read: impl FnOnce(usize, &History) -> T) -> T {
         let decision = program.nodes[self.state.index()].decision;
-        if decision.is_none_or(|decision| self.rounds[decision].is_none()) {
+        if decision.and_then(|decision| self.rounds.get(decision)?.as_ref()).is_none() {
             return read(program.row_for(self.state, &self.history), &self.history);
         }
         let mut trial = self.clone();

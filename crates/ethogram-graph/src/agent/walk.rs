@@ -25,7 +25,7 @@ pub(super) struct Walk {
     told: Vec<String>,
     /// The levels of the inputs that the caller supplies.
     pub(super) given: Vec<Option<f64>>,
-    /// For each decision point.
+    /// For each decision point, up to the last whose rounds were ever set.
     pub(super) rounds: Vec<Option<SetRounds>>,
 }
 
@@ -52,7 +52,7 @@ impl Walk {
             values: vec![None; program.inputs.len()],
             told: vec![String::new(); program.inputs.len()],
             given: vec![None; program.inputs.len()],
-            rounds: vec![None; program.cycles.len()],
+            rounds: Vec::new(),
         }
     }
 

@@ -21,6 +21,10 @@ class Step(NamedTuple):
     """When it starts, counted from the beginning of the case. It may overlap an earlier action."""
 
 
+# Twice as fast as Step(*fields).
+_new_tuple = tuple.__new__
+
+
 class Agent:
     """One individual, with random numbers of its own. ``Population.agent`` makes one.
 
@@ -50,8 +54,7 @@ class Agent:
             BlockedError: Every way on is forbidden.
         """
         fields = self._native.step()
-        # Twice as fast as Step(*fields).
-        return None if fields is None else tuple.__new__(Step, fields)
+        return None if fields is None else _new_tuple(Step, fields)
 
     def force(self, action: object) -> Step:
         """Takes an action in place of its own choice, with drawn times, and goes on from there."""
