@@ -64,6 +64,7 @@ impl<E: Into<Error>> From<E> for Failure {
             Error::Classify(_)
             | Error::Synth(_)
             | Error::Edit(_)
+            | Error::Report(_)
             | Error::MethodWithGroups
             | Error::SameOutcome(_)
             | Error::TimesOfCase { .. }

@@ -341,19 +341,19 @@ impl Assigned {
         &self,
         py: Python,
         path: Option<PathBuf>,
+        cases: &str,
         force: bool,
         threads: Option<usize>,
     ) -> PyResult<String> {
         let (population, log) = self.parts();
+        let (held, command) = (
+            cases.parse().map_err(Failure::setting)?,
+            format!("population.report(cases={cases:?})"),
+        );
         work::run(py, threads, |progress| {
             let staging = path.map(|path| Staging::for_file(&path, force)).transpose()?;
-            let page = ethogram::report(
-                population,
-                log,
-                &self.assignments,
-                "population.report()",
-                progress,
-            )?;
+            let page =
+                ethogram::report(population, log, &self.assignments, held, &command, progress)?;
             if let Some(mut staging) = staging {
                 staging.write(0, |out| out.write_all(page.as_bytes()))?;
                 staging.commit()?;

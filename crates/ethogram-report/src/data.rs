@@ -32,6 +32,62 @@ pub struct Report<'a> {
     pub reading: Vec<(&'static str, String)>,
     /// The command that makes the page again.
     pub command: &'a str,
+    /// The cases whose ids and actions the page holds.
+    pub cases: HeldCases,
+}
+
+/// The cases whose ids and actions a page holds. As text, it is `sample`, `all` or `none`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum HeldCases {
+    /// Up to 1,000 at random, and the most typical and the most unusual.
+    #[default]
+    Sample,
+    /// Every case, whole.
+    All,
+    /// No id and no sequence.
+    None,
+}
+
+impl HeldCases {
+    const MOST_EVENTS: usize = 5_000_000;
+
+    /// Fails if a browser could not open a page with these cases of a log.
+    pub fn check(self, observations: &Observations) -> Result<(), Error> {
+        match observations.event_count() {
+            events if self == Self::All && events > Self::MOST_EVENTS => {
+                Err(Error::TooManyEvents(events))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+impl std::str::FromStr for HeldCases {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        match &*text.to_ascii_lowercase() {
+            "sample" => Ok(Self::Sample),
+            "all" => Ok(Self::All),
+            "none" => Ok(Self::None),
+            _ => Err(Error::UnknownCases(text.into())),
+        }
+    }
+}
+
+/// Why a page cannot be made.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// The parts of a [`Report`] do not belong together.
+    #[error("the parts of the report are of different logs or populations")]
+    MismatchedParts,
+    /// The log has this many events.
+    #[error("a page can hold all cases of up to {most} events, and the log has {0}; hold a sample, or read a part of the log", most = HeldCases::MOST_EVENTS)]
+    TooManyEvents(usize),
+    /// This text names no [`HeldCases`].
+    #[error("the cases that a page holds are \"sample\", \"all\" or \"none\", and not {0:?}")]
+    UnknownCases(String),
 }
 
 /// How far three sets of cases are from real ones in one respect, from 0 to 1.
@@ -186,4 +242,11 @@ pub struct Assignment {
     pub surprise: f64,
     /// The chance that the case was still running when its log was exported.
     pub open: f64,
+}
+
+impl Assignment {
+    /// Whether the case is more likely open than finished.
+    pub fn is_open(&self) -> bool {
+        self.open > 0.5
+    }
 }

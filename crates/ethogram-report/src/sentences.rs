@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use ethogram_graph::{Change, Condition, Decision, Rule};
+use ethogram_graph::{Change, Condition, Decision, Next, Rule};
 
 use crate::times::exactly;
+use crate::words::percent;
 
 /// Displays a decision point, a rule, a condition, a calendar, the arrivals or a change as people read it.
 #[derive(Clone, Copy, Debug)]
@@ -144,40 +145,32 @@ pub(crate) fn listed(items: &[String], joint: &str) -> String {
 /// `if give was done 3 or more times since enter: leave 68%, scan 32%`.
 impl fmt::Display for InWords<'_, Rule> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN: usize = 4;
-        let mut next: Vec<_> = self.next.iter().filter(|next| next.weight > 0.0).collect();
-        next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-        let total: f64 = next.iter().map(|next| next.weight).sum();
-        let shares = next.iter().take(SHOWN).map(|next| {
-            format!("{} {:.0}%", next.to.as_deref().unwrap_or("(end)"), 100.0 * next.weight / total)
-        });
-        let shares: Vec<String> = shares.chain((next.len() > SHOWN).then(|| "…".into())).collect();
-        write!(out, "{}: {}", opening(&self.when), shares.join(", "))
+        write!(out, "{}: {}", opening(&self.when), shares_in_words(&self.next))
     }
 }
 
-/// `at least 2 and at least 4` says no more than `at least 4`.
-fn without_implied(when: &[Condition]) -> impl Iterator<Item = &Condition> {
-    use Condition::*;
-    let implies = |later: &Condition, earlier: &Condition| match (later, earlier) {
-        (
-            Count { action, since, at_least },
-            Count { action: other, since: from, at_least: least },
-        ) => (action, since) == (other, from) && at_least >= least,
-        (InputAtLeast { input, value }, InputAtLeast { input: other, value: least }) => {
-            input == other && value >= least
-        }
-        (StepsAtLeast(a), StepsAtLeast(b))
-        | (RepeatsAtLeast(a), RepeatsAtLeast(b))
-        | (VarietyAtLeast(a), VarietyAtLeast(b)) => a >= b,
-        (ElapsedAtLeast(a), ElapsedAtLeast(b))
-        | (WaitedAtLeast(a), WaitedAtLeast(b))
-        | (TookAtLeast(a), TookAtLeast(b)) => a >= b,
-        (HourAtLeast(a), HourAtLeast(b)) => a >= b,
-        _ => false,
+/// `leave 68%, scan 32%`.
+pub(crate) fn shares_in_words(next: &[Next]) -> String {
+    const SHOWN: usize = 4;
+    let mut next: Vec<_> = next.iter().filter(|next| next.weight > 0.0).collect();
+    next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+    let total: f64 = next.iter().map(|next| next.weight).sum();
+    let share = |next: &&Next| {
+        format!("{} {}", next.to.as_deref().unwrap_or("(end)"), percent(next.weight / total))
     };
+    let shares: Vec<String> = next
+        .iter()
+        .take(SHOWN)
+        .map(share)
+        .chain((next.len() > SHOWN).then(|| "…".into()))
+        .collect();
+    shares.join(", ")
+}
+
+/// `at least 2 and at least 4` says no more than `at least 4`.
+pub(crate) fn without_implied(when: &[Condition]) -> impl Iterator<Item = &Condition> {
     let is_needed = move |&(place, own): &(usize, &Condition)| {
-        !when[place + 1..].iter().any(|later| implies(later, own))
+        !when[place + 1..].iter().any(|later| later.implies(own))
     };
     when.iter().enumerate().filter(is_needed).map(|(_, own)| own)
 }

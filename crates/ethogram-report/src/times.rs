@@ -31,6 +31,13 @@ impl fmt::Display for InWords<'_, Timing> {
 /// `if admit was done: 70% about 22 h by the calendar (15 h to 2 days), 30% exactly 24 h`.
 impl fmt::Display for InWords<'_, TimeRule> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}: {}", opening(&self.when), self.times())
+    }
+}
+
+impl InWords<'_, TimeRule> {
+    /// Without its conditions.
+    pub(crate) fn times(&self) -> String {
         const SHOWN_FROM: f64 = 0.05;
         let total = self.weight();
         let spread = |waits: &Waits, how: &str| {
@@ -73,12 +80,7 @@ impl fmt::Display for InWords<'_, TimeRule> {
             true => format!("{:.0}% {text}", 100.0 * weight / total),
             false => text.clone(),
         };
-        write!(
-            out,
-            "{}: {}",
-            opening(&self.when),
-            parts.iter().map(part).collect::<Vec<_>>().join(", ")
-        )
+        parts.iter().map(part).collect::<Vec<_>>().join(", ")
     }
 }
 

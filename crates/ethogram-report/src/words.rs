@@ -1,7 +1,12 @@
 //! Names and numbers as the page shows them.
 
-use ethogram_graph::{ActionId, Actions};
+use ethogram_graph::{ActionId, Actions, Waits};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use crate::wait_in_words;
+
+/// Where a name is given in full, in characters.
+pub(crate) const LONGEST_NAME: usize = 300;
 
 /// Text without the characters that XML forbids, or that would reverse the text after it.
 pub(crate) fn clean(text: &str) -> String {
@@ -12,17 +17,13 @@ pub(crate) fn clean(text: &str) -> String {
     text.replace(unfit, " ")
 }
 
-/// At most `most` characters, with the middle left out, since names often differ at their ends.
+/// At most `most` characters, from the beginning.
 pub(crate) fn shortened(text: &str, most: usize) -> String {
-    let letters: Vec<char> = clean(text).chars().collect();
-    if letters.len() <= most {
-        return letters.into_iter().collect();
+    let mut letters = text.char_indices().skip(most - 1);
+    match letters.next().zip(letters.next()) {
+        Some(((cut, _), _)) => clean(&text[..cut]) + "…",
+        None => clean(text),
     }
-    letters[..most * 2 / 3]
-        .iter()
-        .chain(&['…'])
-        .chain(&letters[letters.len() - (most / 3 - 1)..])
-        .collect()
 }
 
 /// A shortened name, with the action's number if it would look like a neighbor's.
@@ -37,8 +38,10 @@ pub(crate) fn label(actions: &Actions, action: ActionId, most: usize) -> String 
     if confusable { format!("{own} #{}", index + 1) } else { own }
 }
 
-/// Lines of at most `columns`, broken at spaces where possible. A wide character takes two.
+/// Lines of at most `columns`, broken between words. A wide character takes two. A longer word has a line
+/// of its own, and is broken only if no phone could show that.
 pub(crate) fn wrapped(text: &str, columns: usize) -> Vec<String> {
+    const WIDEST: f64 = 300.0;
     let mut lines = vec![String::new()];
     for word in text.split_inclusive([' ', '_', '/', '-', '+']) {
         let used = lines[lines.len() - 1].width();
@@ -46,9 +49,7 @@ pub(crate) fn wrapped(text: &str, columns: usize) -> Vec<String> {
             lines.push(String::new());
         }
         for letter in word.chars() {
-            if letter != ' '
-                && lines[lines.len() - 1].width() + letter.width().unwrap_or(0) > columns
-            {
+            if letter != ' ' && pixels(&lines[lines.len() - 1]) > WIDEST {
                 lines.push(String::new());
             }
             lines.last_mut().into_iter().for_each(|line| line.push(letter));
@@ -90,7 +91,26 @@ pub(crate) fn number(value: f64) -> String {
 }
 
 pub(crate) fn percent(share: f64) -> String {
-    format!("{:.*}%", usize::from(share > 0.0 && share < 0.0995), 100.0 * share)
+    // Rounding must not turn "rarely" into "never", or "mostly" into "always".
+    match share {
+        1e-12..0.0005 => "<0.1%".into(),
+        0.9995..0.999_999_999 => ">99.9%".into(),
+        0.0005..0.0995 | 0.995..0.9995 => format!("{:.1}%", 100.0 * share),
+        _ => format!("{:.0}%", 100.0 * share),
+    }
+}
+
+pub(crate) fn times(count: f64) -> String {
+    match &*number(count) {
+        "1" => "once".into(),
+        count => format!("{count} times"),
+    }
+}
+
+/// The median, and the range that holds 80%: `5 min (2 min to 3 h)`.
+pub(crate) fn spread_in_words(waits: &Waits) -> Option<String> {
+    let [low, median, high] = [0.1, 0.5, 0.9].map(|share| waits.quantile(share).map(wait_in_words));
+    Some(if low == high { median? } else { format!("{} ({} to {})", median?, low?, high?) })
 }
 
 pub(crate) fn counted(count: usize, noun: &str) -> String {

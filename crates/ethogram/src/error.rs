@@ -19,6 +19,9 @@ pub enum Error {
     /// Behavior could not be simulated.
     #[error(transparent)]
     Synth(#[from] ethogram_synth::Error),
+    /// The report cannot be made.
+    #[error(transparent)]
+    Report(#[from] ethogram_report::Error),
     /// An edit cannot be made.
     #[error(transparent)]
     Edit(#[from] crate::EditFault),

@@ -40,8 +40,8 @@ pub use ethogram_magic as magic;
 pub use ethogram_puzzle as puzzle;
 pub use ethogram_report::{
     Assignment, Attribute, AttributeRow, Difference, Group, GroupComparison, GroupDifference,
-    InWords, Interval, LabelScore, Overview, Respect, TypeOverview, stability_in_words, to_dot,
-    to_svg, wait_in_words,
+    HeldCases, InWords, Interval, LabelScore, Overview, Respect, TypeOverview, stability_in_words,
+    to_dot, to_svg, wait_in_words,
 };
 pub use ethogram_synth as synth;
 pub use ethogram_synth::{Forecaster, Outlook, Remaining};

@@ -81,7 +81,7 @@ fn members<'a>(
             });
         let member = &mut own[position as usize];
         member.cases += 1;
-        member.example = member.example.or((assignment.open < 0.5).then_some(index));
+        member.example = member.example.or((!assignment.is_open()).then_some(index));
     }
     members
 }

@@ -1,7 +1,7 @@
 use ethogram_classify::{Method, Origin, magic_map, stability};
 use ethogram_graph::{BehaviorType, Observations, Population, Progress};
 use ethogram_log::{Log, Summary};
-use ethogram_report::{Comparison, Report};
+use ethogram_report::{Comparison, HeldCases, Report};
 
 use crate::{Assignments, Check, Error, Warning, check, overview};
 
@@ -11,11 +11,13 @@ pub fn report(
     population: &Population,
     log: &Log,
     assignments: &Assignments,
+    cases: HeldCases,
     command: &str,
     progress: Progress,
 ) -> Result<String, Error> {
     let observations = &log.observations;
     assignments.check(population, observations)?;
+    cases.check(observations)?;
     let origin = Origin::of(population).filter(|origin| origin.types == population.types().len());
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
     let stored = origin.as_ref().filter(|_| was_fitted_to(population, observations));
@@ -69,10 +71,11 @@ pub fn report(
         stability,
         map,
         comparisons: check?.map_or(Vec::new(), comparisons),
-        reading: reading(&log.summary, observations),
+        reading: reading(&log.summary, observations, cases),
         command,
+        cases,
     };
-    report.to_html().map_err(|_| Error::ForeignAssignments)
+    Ok(report.to_html()?)
 }
 
 fn was_fitted_to(population: &Population, observations: &Observations) -> bool {
@@ -112,19 +115,22 @@ fn why(origin: Option<&Origin>) -> String {
     };
     if let Some(by) = by {
         return format!(
-            "They are the groups that were given, by {by}. `ethogram compare` tests whether they differ."
+            "They are the groups that were given, by {by}. The compare command tests whether they differ."
         );
     }
     let method = match settings.method {
+        _ if *types == 1 => "All cases share one model.",
         Method::MeanShift { .. } => {
-            return "Each type is a peak in the density of the cases' MAGIC CLASS vectors.".into();
+            return "Each type is a dense cluster of cases that take similar steps, found by mean shift.".into();
         }
-        Method::KMeans { .. } => "Cases were grouped by k-means on their MAGIC CLASS vectors.",
+        Method::KMeans { .. } => "Cases that take similar steps were grouped by k-means.",
         _ => "Cases were grouped by how well the other cases of a type predict them.",
     };
     let evidence = evidence.clone().unwrap_or_default();
     let number = if settings.method.types().is_some() {
         "The number of types was given."
+    } else if *types == 1 {
+        "No split into types was supported."
     } else if evidence.capped {
         "The search stopped at the most types that it chooses by itself. --types asks for more."
     } else if evidence.finer_splits {
@@ -176,6 +182,7 @@ fn comparisons(check: Check) -> Vec<Comparison> {
 pub(crate) fn reading(
     summary: &Summary,
     observations: &Observations,
+    cases: HeldCases,
 ) -> Vec<(&'static str, String)> {
     let mut lines = Vec::new();
     for file in &summary.files {
@@ -194,6 +201,10 @@ pub(crate) fn reading(
     );
     lines.extend(summary.left_out.iter().map(|left_out| ("Left out", left_out.to_string())));
     lines.extend(summary.left_out.is_empty().then(|| ("Left out", "nothing".into())));
-    lines.extend(summary.warnings.iter().map(|warning| ("Note", warning.to_string())));
+    if cases != HeldCases::None {
+        lines.extend(summary.warnings.iter().map(|warning| ("Note", warning.to_string())));
+    } else if !summary.warnings.is_empty() {
+        lines.push(("Notes", "left off this page, since they may name cases".into()));
+    }
     lines
 }

@@ -32,7 +32,9 @@ pub(super) fn every_step(seed: u64) -> Result<()> {
         let assignments = timed(|| ethogram::assign(&population, &log.observations, progress))?;
         timed(|| ethogram::overview(&population, &log.observations, &assignments));
         timed(|| ethogram::check(&population, &log.observations, seed, progress))?;
-        timed(|| ethogram::report(&population, &log, &assignments, "", progress))?;
+        timed(|| {
+            ethogram::report(&population, &log, &assignments, Default::default(), "", progress)
+        })?;
         let json = timed(|| population.to_json());
         timed(|| Population::from_json(&json))?;
         timed(|| sample(&population, cases, seed))?;

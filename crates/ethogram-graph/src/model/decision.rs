@@ -161,6 +161,28 @@ impl Condition {
         names.into_iter().flatten().map(String::as_str)
     }
 
+    /// Whether another holds whenever it does.
+    pub fn implies(&self, other: &Self) -> bool {
+        use Condition::*;
+        match (self, other) {
+            (StepsAtLeast(a), StepsAtLeast(b))
+            | (RepeatsAtLeast(a), RepeatsAtLeast(b))
+            | (VarietyAtLeast(a), VarietyAtLeast(b)) => a >= b,
+            (ElapsedAtLeast(a), ElapsedAtLeast(b))
+            | (WaitedAtLeast(a), WaitedAtLeast(b))
+            | (TookAtLeast(a), TookAtLeast(b)) => a >= b,
+            (HourAtLeast(a), HourAtLeast(b)) => a >= b,
+            (InputAtLeast { value: a, .. }, InputAtLeast { value: b, .. }) => {
+                self.input() == other.input() && a >= b
+            }
+            (
+                Count { action, since, at_least: a },
+                Count { action: same, since: from, at_least: b },
+            ) => (action, since) == (same, from) && a >= b,
+            _ => self == other,
+        }
+    }
+
     /// The input that it asks about, if any.
     pub fn input(&self) -> Option<&str> {
         match self {

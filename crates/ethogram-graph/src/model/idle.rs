@@ -58,7 +58,7 @@ impl Model {
                 _ => None,
             };
             for (number, rule) in decision.rules.iter().enumerate() {
-                let follows = |other: &Condition| rule.when.iter().any(|own| implies(own, other));
+                let follows = |other: &Condition| rule.when.iter().any(|own| own.implies(other));
                 let clashes = |own: &Condition| rule.when.iter().any(|other| excludes(own, other));
                 let shadow = decision.rules[..number].iter().position(|earlier| {
                     earlier.next.iter().any(|next| next.weight > 0.0)
@@ -107,27 +107,6 @@ impl Sources {
             unvisited.extend(self.of(node).iter().filter(|&&source| found.insert(source)));
         }
         found
-    }
-}
-
-fn implies(own: &Condition, other: &Condition) -> bool {
-    use Condition::*;
-    match (own, other) {
-        (StepsAtLeast(a), StepsAtLeast(b))
-        | (RepeatsAtLeast(a), RepeatsAtLeast(b))
-        | (VarietyAtLeast(a), VarietyAtLeast(b)) => a >= b,
-        (ElapsedAtLeast(a), ElapsedAtLeast(b))
-        | (WaitedAtLeast(a), WaitedAtLeast(b))
-        | (TookAtLeast(a), TookAtLeast(b)) => a >= b,
-        (HourAtLeast(a), HourAtLeast(b)) => a >= b,
-        (InputAtLeast { value: a, .. }, InputAtLeast { value: b, .. }) => {
-            own.input() == other.input() && a >= b
-        }
-        (
-            Count { action, since, at_least: a },
-            Count { action: same, since: from, at_least: b },
-        ) => (action, since) == (same, from) && a >= b,
-        _ => own == other,
     }
 }
 

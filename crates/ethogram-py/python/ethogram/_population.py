@@ -7,7 +7,7 @@ from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack
+from typing import Literal, Any, Literal, NamedTuple, Self, TypeAlias, Unpack
 
 from ethogram import _native, _reading
 from ethogram._agent import Agent
@@ -364,13 +364,16 @@ class Population:
         *,
         data: Any = None,
         describe: str | Sequence[str] = (),
+        cases: Literal["sample", "all", "none"] = "sample",
         force: bool = False,
         **reading: Unpack[Reading],
     ) -> Report:
-        """The HTML report on the fitted log, or on ``data``. It is also written to ``path``, if given."""
-        return Report(
-            self._assigned(data, reading, describe=describe).native.report(path, force, self._threads)
-        )
+        """The HTML report on the fitted log, or on ``data``. It is also written to ``path``, if given.
+
+        ``cases`` says whose ids and actions the page holds.
+        """
+        placed = self._assigned(data, reading, describe=describe)
+        return Report(placed.native.report(path, str(cases), force, self._threads))
 
     def _read(self, data: Any, reading: Mapping[str, Any], **more: object) -> Log:
         options = {**_reading.checked(reading), **more}

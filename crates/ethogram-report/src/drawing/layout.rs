@@ -1,24 +1,24 @@
-//! A layered layout from left to right that fits the width of a page. Edges pass a column in a
+//! A layered layout from top to bottom, narrow enough for a phone and for paper. Edges pass a row in a
 //! lane of their own, so that none runs through a box.
 
-use super::Sketch;
+use super::sketch::{Arrow, END, START, Sketch};
 use crate::words::pixels;
 
-const PAGE_WIDTH: f64 = 1090.0;
-const LEAST_GAP: f64 = 36.0;
-pub(super) const LOOP_HEIGHT: f64 = 24.0;
+/// The most that the boxes of one row may take.
+const ROW_WIDTH: f64 = 330.0;
+pub(super) const LOOP_WIDTH: f64 = 22.0;
 pub(super) const LINE_HEIGHT: f64 = 14.0;
 
-/// A box, or an edge's lane through a column. `x` and `y` are its center.
+/// A box, or an edge's lane through a row. `x` and `y` are its center.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Slot {
-    pub(super) column: usize,
+    pub(super) row: usize,
     pub(super) x: f64,
     pub(super) y: f64,
     pub(super) width: f64,
     pub(super) height: f64,
-    /// The room that it needs above itself.
-    headroom: f64,
+    /// The room that it needs on its left and on its right.
+    margins: [f64; 2],
 }
 
 pub(super) struct Layout {
@@ -26,195 +26,210 @@ pub(super) struct Layout {
     pub(super) slots: Vec<Slot>,
     /// For each arrow, the slots that it passes, from its source to its target.
     pub(super) routes: Vec<Vec<usize>>,
-    pub(super) column_widths: Vec<f64>,
-    pub(super) gap: f64,
+    pub(super) row_heights: Vec<f64>,
     pub(super) width: f64,
     pub(super) height: f64,
 }
 
 impl Layout {
     pub(super) fn new(sketch: &Sketch) -> Self {
-        let mut slots: Vec<Slot> =
-            (0..sketch.boxes.len()).map(|index| sized(sketch, index)).collect();
-        let column_widths = assign_columns(&mut slots, &ranks(sketch), sketch.arrows.len());
-        let mut route = |arrow: &super::sketch::Arrow| {
-            let (from, to) = (slots[arrow.from].column, slots[arrow.to].column);
-            let columns: Vec<usize> =
-                if from < to { (from + 1..to).collect() } else { (to + 1..from).rev().collect() };
-            let first = slots.len();
-            slots.extend(columns.into_iter().map(|column| Slot {
-                column,
-                height: sketch.width(arrow.usage),
-                headroom: 5.0,
+        const TRIALS: usize = 12;
+        let mut slots: Vec<Slot> = (0..sketch.boxes.len()).map(|own| sized(sketch, own)).collect();
+        assign_rows(&mut slots, &sketch.arrows);
+        let mut row_heights = vec![0.0f64; slots[END].row + 1];
+        slots.iter().for_each(|own| row_heights[own.row] = row_heights[own.row].max(own.height));
+        let mut route = |arrow: &Arrow| {
+            let (from, to, first) = (slots[arrow.from].row, slots[arrow.to].row, slots.len());
+            let lane = |row| Slot {
+                row,
+                width: sketch.width(arrow.usage),
+                margins: [3.0; 2],
                 ..Slot::default()
-            }));
+            };
+            slots.extend((from + 1..to).chain((to + 1..from).rev()).map(lane));
             [arrow.from].into_iter().chain(first..slots.len()).chain([arrow.to]).collect()
         };
         let routes = sketch.arrows.iter().map(&mut route).collect();
-        let boxes: f64 = column_widths.iter().sum();
-        let gap = ((PAGE_WIDTH - boxes) / (column_widths.len() - 1) as f64).clamp(LEAST_GAP, 110.0);
-        let width = (boxes + gap * (column_widths.len() - 1) as f64 + 24.0).ceil();
-        let mut layout = Self { slots, routes, column_widths, gap, width, height: 0.0 };
-        layout.place(sketch);
+        let mut layout = Self { slots, routes, row_heights, width: 0.0, height: 0.0 };
+        let trials = (0..TRIALS).map(|trial| {
+            layout.arrange(sketch, trial);
+            (layout.untidiness(sketch), layout.slots.clone())
+        });
+        let best = trials.min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are trials");
+        layout.slots = best.1;
+        layout.frame();
         layout
     }
 
+    /// The parts of the routes between two rows, each as its upper and lower slot, with its arrow.
+    fn segments(&self) -> impl Iterator<Item = (usize, [usize; 2])> {
+        let pairs = self.routes.iter().enumerate().flat_map(|(arrow, route)| {
+            route.array_windows().filter(|[a, b]| a != b).map(move |&pair| (arrow, pair))
+        });
+        pairs.map(|(arrow, [a, b])| {
+            (arrow, if self.slots[a].row < self.slots[b].row { [a, b] } else { [b, a] })
+        })
+    }
+
     /// Moves each slot toward its neighbors, heavy edges pulling hardest, and keeps slots apart.
-    fn place(&mut self, sketch: &Sketch) {
+    fn arrange(&mut self, sketch: &Sketch, trial: usize) {
+        const SWEEPS: usize = 16;
+        let boxes = sketch.boxes.len();
         let mut pulls = vec![Vec::new(); self.slots.len()];
-        for (route, arrow) in self.routes.iter().zip(&sketch.arrows) {
-            let back = self.slots[arrow.to].column < self.slots[arrow.from].column;
-            for pair in route.windows(2).filter(|pair| pair[0] != pair[1]) {
-                // Lanes hold on to each other, so that long edges run straight.
-                let strength = sketch.width(arrow.usage)
-                    * if pair[0].min(pair[1]) >= sketch.boxes.len() {
-                        3.0
-                    } else if back {
-                        0.2
-                    } else {
-                        1.0
-                    };
-                pulls[pair[0]].push((pair[1], strength));
-                pulls[pair[1]].push((pair[0], strength));
-            }
-            // Ways back start below the boxes and shortcuts above, the longer the farther out.
+        for (arrow, [a, b]) in self.segments() {
+            // Lanes hold on to each other, so that long edges run straight.
+            let kind = [1.0, 0.3, 4.0][usize::from(a >= boxes) + usize::from(b >= boxes)];
+            let strength = kind * sketch.width(sketch.arrows[arrow].usage);
+            pulls[a].push((b, strength));
+            pulls[b].push((a, strength));
+        }
+        // From −0.5 to 0.5, and another order in each trial.
+        let scatter = |index: usize| {
+            (((index + 1) * (index + trial + 1) * trial) as f64 * 0.618_034).fract() - 0.5
+        };
+        (0..boxes).for_each(|index| self.slots[index].x = 40.0 * scatter(index));
+        for (arrow, route) in self.routes.iter().enumerate() {
+            // At first, ways back are on the left and shortcuts on the right, the longer the farther out.
+            let is_back = self.slots[route[0]].row > self.slots[route[route.len() - 1]].row;
+            let side = if trial == 0 { 0.5 - f64::from(is_back) } else { scatter(arrow) }.signum();
             let lanes = &route[1..route.len() - 1];
-            lanes.iter().for_each(|&lane| {
-                self.slots[lane].y =
-                    (60.0 + 20.0 * lanes.len() as f64) * if back { 1.0 } else { -1.0 }
-            });
+            lanes
+                .iter()
+                .for_each(|&own| self.slots[own].x = side * (80.0 + 10.0 * lanes.len() as f64));
         }
-        let columns = self.column_widths.len();
-        for column in (0..40).flat_map(|_| (0..columns).chain((0..columns).rev())) {
-            let wanted = |slot: usize| {
-                let strength: f64 =
-                    pulls[slot].iter().map(|(_, strength)| strength).sum::<f64>() + 0.05;
-                (
-                    slot,
-                    pulls[slot]
-                        .iter()
-                        .map(|&(other, strength)| self.slots[other].y * strength)
-                        .sum::<f64>()
-                        / strength,
-                    strength,
-                )
+        let mut rows = vec![Vec::new(); self.row_heights.len()];
+        self.slots.iter().enumerate().for_each(|(index, slot)| rows[slot.row].push(index));
+        for row in (0..SWEEPS).flat_map(|_| rows.iter().chain(rows.iter().rev())) {
+            let wanted = |&slot: &usize| {
+                // A slight pull to the middle keeps the drawing narrow.
+                let strength = 1.02 * pulls[slot].iter().map(|own| own.1).sum::<f64>() + 0.05;
+                let sum: f64 =
+                    pulls[slot].iter().map(|&(other, pull)| self.slots[other].x * pull).sum();
+                (slot, sum / strength, strength)
             };
-            let mut members: Vec<_> = (0..self.slots.len())
-                .filter(|&slot| self.slots[slot].column == column)
-                .map(wanted)
-                .collect();
+            let mut members: Vec<_> = row.iter().map(wanted).collect();
             members.sort_by(|a, b| a.1.total_cmp(&b.1));
-            self.stack(&members);
-        }
-        let top = self
-            .slots
-            .iter()
-            .map(|slot| slot.y - slot.height / 2.0 - slot.headroom)
-            .fold(f64::MAX, f64::min);
-        for slot in &mut self.slots {
-            slot.y = (slot.y - top + 4.0).round();
-            let before: f64 =
-                self.column_widths[..slot.column].iter().map(|width| width + self.gap).sum();
-            slot.x = (12.0 + before + self.column_widths[slot.column] / 2.0).round();
-            self.height = self.height.max((slot.y + slot.height / 2.0 + 14.0).ceil());
+            self.line_up(&members);
         }
     }
 
     /// Puts slots in this order as near to where they want to be as they can without overlapping:
     /// those that would overlap move as one block.
-    fn stack(&mut self, members: &[(usize, f64, f64)]) {
-        let (mut offsets, mut bottom) = (Vec::new(), 0.0);
-        // (first member, strength, where the stack's top wants to be)
+    fn line_up(&mut self, members: &[(usize, f64, f64)]) {
+        let (mut offsets, mut right) = (Vec::new(), 0.0);
+        // (first member, strength, where the row's left end wants to be)
         let mut blocks: Vec<(usize, f64, f64)> = Vec::new();
-        let mut after_box = false;
         for (index, &(slot, wanted, strength)) in members.iter().enumerate() {
-            let Slot { height, headroom, width, .. } = self.slots[slot];
-            offsets.push(
-                bottom
-                    + headroom
-                    + height / 2.0
-                    + if std::mem::replace(&mut after_box, width > 0.0) { 6.0 } else { 0.0 },
-            );
-            bottom = offsets[index] + height / 2.0;
+            let Slot { width, margins, .. } = self.slots[slot];
+            offsets.push(right + margins[0] + width / 2.0);
+            right = offsets[index] + width / 2.0 + margins[1];
             let mut block = (index, strength, wanted - offsets[index]);
-            while let Some(above) = blocks.pop_if(|above| above.2 > block.2) {
-                block = (
-                    above.0,
-                    above.1 + block.1,
-                    (above.1 * above.2 + block.1 * block.2) / (above.1 + block.1),
-                );
+            while let Some(left) = blocks.pop_if(|left| left.2 > block.2) {
+                let strength = left.1 + block.1;
+                block = (left.0, strength, (left.1 * left.2 + block.1 * block.2) / strength);
             }
             blocks.push(block);
         }
         for (index, &(slot, ..)) in members.iter().enumerate() {
-            self.slots[slot].y = offsets[index]
-                + blocks.iter().rfind(|block| block.0 <= index).map_or(0.0, |block| block.2);
+            let block = blocks.iter().rfind(|block| block.0 <= index);
+            self.slots[slot].x = offsets[index] + block.map_or(0.0, |block| block.2);
         }
+    }
+
+    /// The left and the right edge of the drawing.
+    fn span(&self) -> [f64; 2] {
+        self.slots.iter().fold([f64::MAX, f64::MIN], |[left, right], own| {
+            let reach = own.margins.map(|margin| own.width / 2.0 + margin);
+            [left.min(own.x - reach[0]), right.max(own.x + reach[1])]
+        })
+    }
+
+    /// Counts crossings, of heavy edges most, and adds for slanted edges and for width.
+    fn untidiness(&self, sketch: &Sketch) -> f64 {
+        let segment = |(arrow, ends): (usize, [usize; 2])| {
+            let weight = sketch.width(sketch.arrows[arrow].usage).sqrt();
+            (self.slots[ends[0]].row, ends.map(|end| self.slots[end].x), weight)
+        };
+        let segments: Vec<_> = self.segments().map(segment).collect();
+        let cost = |&(row, [top, bottom], weight): &(usize, [f64; 2], f64)| {
+            let crossing =
+                segments.iter().filter(|own| own.0 == row && own.1[0] < top && own.1[1] > bottom);
+            weight * (crossing.map(|own| own.2).sum::<f64>() + (top - bottom).abs() / 100.0)
+        };
+        let [left, right] = self.span();
+        segments.iter().map(cost).sum::<f64>() + (right - left - 1.2 * ROW_WIDTH).max(0.0) / 2.0
+    }
+
+    /// Moves all into view, with more room between two rows the more edges run there.
+    fn frame(&mut self) {
+        let [left, right] = self.span();
+        let mut gaps = vec![24.0f64; self.row_heights.len()];
+        self.segments().for_each(|(_, [upper, _])| gaps[self.slots[upper].row] += 1.3);
+        let mut top = 4.0;
+        for (row, height) in self.row_heights.iter().enumerate() {
+            for slot in self.slots.iter_mut().filter(|slot| slot.row == row) {
+                (slot.x, slot.y) = ((slot.x - left).round(), top + height / 2.0);
+            }
+            self.height = top + height + 4.0;
+            top += height + gaps[row].min(44.0).round();
+        }
+        self.width = (right - left).ceil();
     }
 }
 
-/// A box is tall enough for its name, and for the edges at its sides.
+/// A box is wide enough for its name, and for the edges that meet it.
 fn sized(sketch: &Sketch, index: usize) -> Slot {
     let shape = &sketch.boxes[index];
-    let touching =
-        sketch.arrows.iter().filter(|arrow| (arrow.from == index) != (arrow.to == index));
-    let edges: f64 = touching.map(|arrow| sketch.width(arrow.usage) + 5.0).sum();
+    let touching = sketch.arrows.iter().filter(|own| (own.from == index) != (own.to == index));
+    let edges: f64 = touching.map(|arrow| sketch.width(arrow.usage) + 6.0).sum();
     let looped = sketch.arrows.iter().any(|arrow| arrow.from == index && arrow.to == index);
+    let name = shape.lines.iter().map(|line| pixels(line)).fold(24.0, f64::max);
     Slot {
-        width: (shape.lines.iter().map(|line| pixels(line)).fold(16.0, f64::max) + 16.0).ceil(),
-        height: (shape.lines.len() as f64 * LINE_HEIGHT + 16.0).max(0.85 * edges).ceil(),
-        headroom: if looped { LOOP_HEIGHT + 8.0 } else { 14.0 },
+        width: 2.0 * ((name + 18.0).max(0.8 * edges) / 2.0).ceil(),
+        height: shape.lines.len() as f64 * LINE_HEIGHT + 12.0,
+        margins: [9.0, if looped { LOOP_WIDTH } else { 6.0 }],
         ..Slot::default()
     }
 }
 
-/// Each box's place in the flow. A walk along the heaviest edges decides which edges lead back.
-fn ranks(sketch: &Sketch) -> Vec<usize> {
-    fn visit(from: usize, sketch: &Sketch, seen: &mut [bool], finished: &mut Vec<usize>) {
-        if !std::mem::replace(&mut seen[from], true) {
-            sketch
-                .arrows
-                .iter()
-                .filter(|arrow| arrow.from == from)
-                .for_each(|arrow| visit(arrow.to, sketch, seen, finished));
-            finished.push(from);
+/// Each box lies below those that mostly lead to it, and beside none that it has an edge with.
+fn assign_rows(boxes: &mut [Slot], arrows: &[Arrow]) {
+    // Heavy edges point down, unless heavier ones already lead the other way round.
+    let mut above = vec![vec![false; boxes.len()]; boxes.len()];
+    for arrow in arrows.iter().filter(|own| own.usage > 0.0 && own.from != own.to) {
+        if !above[arrow.from][arrow.to] {
+            let mut raised = above[arrow.from].clone();
+            raised[arrow.from] = true;
+            for (_, own) in above
+                .iter_mut()
+                .enumerate()
+                .filter(|(index, own)| *index == arrow.to || own[arrow.to])
+            {
+                own.iter_mut().zip(&raised).for_each(|(own, raised)| *own |= raised);
+            }
         }
     }
-    let (mut seen, mut order) = (vec![false; sketch.boxes.len()], Vec::new());
-    (0..sketch.boxes.len()).for_each(|from| visit(from, sketch, &mut seen, &mut order));
-    let mut ranks = vec![1; sketch.boxes.len()];
-    for (done, &from) in order.iter().enumerate().rev().filter(|&(_, &from)| from > 1) {
-        for arrow in sketch
-            .arrows
-            .iter()
-            .filter(|arrow| arrow.from == from && arrow.to > 1 && order[..done].contains(&arrow.to))
-        {
-            ranks[arrow.to] = ranks[arrow.to].max(ranks[from] + 1);
-        }
+    let mut order: Vec<usize> = (END + 1..boxes.len()).collect();
+    order.sort_by_key(|&index| above[index].iter().filter(|&&is| is).count());
+    let room = |slot: &Slot| slot.width + slot.margins[0] + slot.margins[1];
+    for (done, &index) in order.iter().enumerate() {
+        let placed = order[..done].iter().copied();
+        let is_linked = |other: usize| {
+            arrows.iter().any(|own| {
+                [own.from, own.to] == [index, other] || [own.to, own.from] == [index, other]
+            })
+        };
+        let fits = |row: usize| {
+            let mut beside = placed.clone().filter(|&other| boxes[other].row == row);
+            let taken: f64 = beside.clone().map(|other| room(&boxes[other])).sum();
+            !beside.any(is_linked) && (taken == 0.0 || taken + room(&boxes[index]) <= ROW_WIDTH)
+        };
+        let lowest =
+            placed.clone().filter(|&own| above[index][own]).map(|own| boxes[own].row).max();
+        boxes[index].row = (lowest.unwrap_or(0) + 1..).find(|&row| fits(row)).unwrap_or(1);
     }
-    (ranks[0], ranks[1]) = (0, ranks.iter().max().map_or(2, |last| last + 1));
-    ranks
-}
-
-/// Gives each rank a column if they fit the page, and otherwise has neighbors share one. Returns
-/// the columns' widths.
-fn assign_columns(slots: &mut [Slot], ranks: &[usize], edges: usize) -> Vec<f64> {
-    let gap = LEAST_GAP.max(2.2 * edges as f64).min(76.0);
-    let inner = ranks[1] - 1;
-    let mut columns = inner;
-    loop {
-        let mut widths = vec![0.0f64; columns + 2];
-        for (slot, &rank) in slots.iter_mut().zip(ranks) {
-            slot.column = if rank == 0 { 0 } else { 1 + (rank - 1) * columns / inner };
-            widths[slot.column] = widths[slot.column].max(slot.width);
-        }
-        if columns == 1
-            || widths.iter().sum::<f64>() + gap * (columns + 1) as f64 <= PAGE_WIDTH + 90.0
-        {
-            return widths;
-        }
-        columns -= 1;
-    }
+    boxes[START].row = 0;
+    boxes[END].row = boxes.iter().map(|own| own.row + 1).max().unwrap_or(1);
 }
 
 #[cfg(test)]
@@ -225,7 +240,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nothing_in_a_column_overlaps_and_the_page_is_not_much_exceeded() {
+    fn a_drawing_is_narrow_and_in_one_piece_and_nothing_overlaps() {
         for (actions, stem) in
             [(1, "a"), (3, "走る"), (9, "a long name of an action, "), (300, "b")]
         {
@@ -233,17 +248,25 @@ mod tests {
                 (0..2 + case % 9)
                     .map(move |step| format!("{stem}{}", (case * step * 7 + step) % 331 % actions))
             });
-            let population = ethogram_magic::average_population(
-                &Observations::from_sequences(sequences).unwrap(),
-            )
-            .unwrap();
-            let layout = Layout::new(&sketches(&population, |_| true)[0].1);
-            assert!(layout.width < 1.15 * PAGE_WIDTH);
+            let observations = Observations::from_sequences(sequences).unwrap();
+            let population = ethogram_magic::average_population(&observations).unwrap();
+            let sketch = &sketches(&population, |_| true)[0].1;
+            let layout = Layout::new(sketch);
+            assert!(layout.width < 1.6 * ROW_WIDTH, "{}", layout.width);
             for (index, a) in layout.slots.iter().enumerate() {
-                assert!(layout.slots[..index].iter().all(
-                    |b| a.column != b.column || (a.y - b.y).abs() > (a.height + b.height) / 2.0
-                ));
+                let is_apart =
+                    |b: &Slot| a.row != b.row || (a.x - b.x).abs() > (a.width + b.width) / 2.0;
+                assert!(layout.slots[..index].iter().all(is_apart));
             }
+            let mut reached = vec![START];
+            while let Some(way) = sketch
+                .arrows
+                .iter()
+                .find(|own| reached.contains(&own.from) && !reached.contains(&own.to))
+            {
+                reached.push(way.to);
+            }
+            assert_eq!(reached.len(), sketch.boxes.len());
         }
     }
 }

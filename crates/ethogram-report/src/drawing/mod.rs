@@ -3,44 +3,54 @@
 mod difference;
 mod dot;
 mod layout;
+mod scene;
 mod sketch;
 mod svg;
 
 use ethogram_graph::{BehaviorType, Population};
 use maud::html;
 
-pub(crate) use sketch::{Scene, Sketch};
+pub(crate) use scene::{Choice, Scene};
+pub(crate) use sketch::Sketch;
 pub(crate) use svg::picture;
 
-use crate::palette::Palette;
-use crate::words::{percent, shortened};
+use crate::picture::Picture;
+use crate::words::{percent, shortened, wrapped};
 
 /// The main actions and transitions of each type for which `wanted` holds, as an SVG file.
 pub fn to_svg(population: &Population, wanted: impl Fn(&BehaviorType) -> bool) -> String {
-    const CAPTION: f64 = 52.0;
-    let pictures: Vec<_> = sketches(population, wanted)
-        .into_iter()
-        .map(|(title, sketch)| (title, sketch.coverage(), picture(&sketch)))
-        .collect();
-    let width = pictures.iter().map(|(.., picture)| picture.width).fold(760.0, f64::max);
-    let mut height = 0.0;
-    let parts = html! {
-        @for (title, coverage, picture) in &pictures {
-            g transform={ "translate(0 " (height) ")" } {
-                text x="12" y="24" font-size="16" font-weight="bold" { (title) }
-                text x="12" y="42" font-size="12" fill="#5b6470" { (coverage) }
-                g transform={ "translate(0 " (CAPTION) ")" } { (picture.content) }
+    const IN_A_ROW: usize = 3;
+    const CAPTION_WIDTH: f64 = 430.0;
+    let captioned = |(title, sketch): &(String, Sketch)| {
+        let (drawn, title) = (picture(sketch), wrapped(title, 48));
+        let lines = || title.iter().cloned().chain(sketch.coverage());
+        let top = 18.0 * lines().count() as f64 + 16.0;
+        let content = html! {
+            @for (index, line) in lines().enumerate() {
+                text x="12" y=(22 + 18 * index) font-weight=[(index < title.len()).then_some("bold")] { (line) }
             }
-            @let () = height += CAPTION + picture.height;
+            g transform={ "translate(12 " (top) ")" } { (drawn.content) }
+        };
+        Picture {
+            width: drawn.width.max(CAPTION_WIDTH) + 24.0,
+            height: top + drawn.height + 12.0,
+            content,
         }
     };
-    let file = html! {
-        svg xmlns="http://www.w3.org/2000/svg" width=(width) height=(height) viewBox={ "0 0 " (width) " " (height) } font-family="system-ui, sans-serif" {
-            rect width="100%" height="100%" fill="white" {}
-            (parts)
+    let pictures: Vec<Picture> = sketches(population, wanted).iter().map(captioned).collect();
+    let cell = pictures.iter().map(|own| own.width).fold(CAPTION_WIDTH, f64::max);
+    let mut height = 0.0;
+    let content = html! {
+        rect width="100%" height="100%" fill="white" {}
+        @for row in pictures.chunks(IN_A_ROW) {
+            @for (column, picture) in row.iter().enumerate() {
+                g transform={ "translate(" (cell * column as f64) " " (height) ")" } { (picture.content) }
+            }
+            @let () = height += row.iter().map(|own| own.height).fold(0.0, f64::max);
         }
     };
-    file.into_string() + "\n"
+    let width = cell * pictures.len().clamp(1, IN_A_ROW) as f64;
+    Picture { width, height, content }.svg("The graph of each type").into_string() + "\n"
 }
 
 /// The same drawings in Graphviz's DOT language.
@@ -52,22 +62,11 @@ fn sketches(
     population: &Population,
     wanted: impl Fn(&BehaviorType) -> bool,
 ) -> Vec<(String, Sketch)> {
-    let whole = population.pooled_graph();
-    let palette = Palette::new(population.types().iter().map(|kind| kind.model.graph()), &whole);
-    let scene = Scene {
-        actions: population.actions(),
-        whole: &whole,
-        palette: &palette,
-        with_difference: false,
-    };
+    let scene = Scene::new(population);
     let sketch = |(kind, share): (&BehaviorType, f64)| {
-        (format!("{} ({})", shortened(&kind.name, 70), percent(share)), scene.sketch(&kind.model))
+        let title = format!("{} ({})", shortened(&kind.name, 90), percent(share));
+        (title, scene.sketch(&kind.model, &[], false))
     };
-    population
-        .types()
-        .iter()
-        .zip(population.shares())
-        .filter(|(kind, _)| wanted(kind))
-        .map(sketch)
-        .collect()
+    let types = population.types().iter().zip(population.shares());
+    types.filter(|(kind, _)| wanted(kind)).map(sketch).collect()
 }

@@ -1,41 +1,29 @@
-//! Chooses what of a model to draw. A drawing of everything would show nothing.
+//! Chooses what of a graph to draw. A drawing of everything would show nothing.
 
-use ethogram_graph::{ActionId, Actions, Decision, Edge, Graph, Model, Source, Target};
+use ethogram_graph::{ActionId, Actions, Graph};
 
-use crate::palette::{Palette, by_use};
-use crate::words::{counted, label, number, percent, shortened, wrapped};
-use crate::{Contrasts, InWords, wait_in_words};
+use crate::palette::{GRAY, Palette, by_use};
+use crate::words::{LONGEST_NAME, counted, label, number, percent, shortened, wrapped};
 
-const COMMONEST_ACTIONS: usize = 11;
-const TELLING_ACTIONS: usize = 3;
-pub(super) const MOST_ACTIONS: usize = COMMONEST_ACTIONS + TELLING_ACTIONS;
-const COMMONEST_EDGES: usize = 22;
-const TELLING_EDGES: usize = 4;
+const MOST_ACTIONS: usize = 15;
+const COMMONEST_EDGES: usize = 20;
+pub(super) const START: usize = 0;
+pub(super) const END: usize = 1;
 
-/// What all drawings of one population share.
-pub(crate) struct Scene<'a> {
-    pub(crate) actions: &'a Actions,
-    /// The average graph, over the same actions.
-    pub(crate) whole: &'a Graph,
-    pub(crate) palette: &'a Palette,
-    /// Also draws the edges that the average graph has and a type lacks.
-    pub(crate) with_difference: bool,
-}
-
-/// Box 0 is the start and box 1 the end.
+/// The boxes are the start, the end, some actions, and one for all other actions if there are any.
 pub(crate) struct Sketch {
     pub(super) boxes: Vec<Shape>,
     /// Heaviest first.
     pub(super) arrows: Vec<Arrow>,
-    all_actions: usize,
-    /// The share of all steps that the arrows stand for.
-    covered: f64,
+    /// Says how many of the actions have a box of their own.
+    pub(crate) scope: String,
 }
 
 pub(super) struct Shape {
     pub(super) lines: Vec<String>,
     /// `None` for start and end.
     pub(super) color: Option<&'static str>,
+    pub(super) action: Option<ActionId>,
     pub(super) decides: bool,
     pub(super) tip: String,
 }
@@ -43,161 +31,197 @@ pub(super) struct Shape {
 pub(super) struct Arrow {
     pub(super) from: usize,
     pub(super) to: usize,
-    /// Its share of the type's steps.
+    /// Its share of all steps.
     pub(super) usage: f64,
-    /// That, less its share of the whole log's steps.
-    pub(super) difference: f64,
+    /// Its share of the steps from its box.
     pub(super) probability: f64,
+    /// By how much that is clearly more than among other cases; 0 where no difference is clear.
+    pub(super) difference: f64,
     pub(super) tip: String,
 }
 
-impl Scene<'_> {
-    pub(crate) fn sketch(&self, model: &Model) -> Sketch {
-        let (graph, all) = (model.graph(), by_use(model.graph()));
-        let contrasts = Contrasts { own: graph, whole: self.whole };
-        let mut shown: Vec<ActionId> = all.iter().copied().take(COMMONEST_ACTIONS).collect();
-        let telling = contrasts.actions().into_iter().take(TELLING_ACTIONS).map(|mark| mark.what);
-        for action in telling.chain(all.iter().copied()) {
-            if shown.len() < MOST_ACTIONS && !shown.contains(&action) {
+/// Which box each node of a graph is drawn in.
+pub(super) struct Boxes<'a> {
+    actions: &'a Actions,
+    shown: Vec<ActionId>,
+    /// The number of the graph's actions that share the last box.
+    others: usize,
+}
+
+impl<'a> Boxes<'a> {
+    /// The commonest first and last actions get a box, then the `telling` ones, then the commonest.
+    pub(super) fn new(
+        actions: &'a Actions,
+        graph: &Graph,
+        telling: impl Iterator<Item = ActionId>,
+    ) -> Self {
+        const MOST_TELLING: usize = 9;
+        let heaviest = |side: fn(&ethogram_graph::Edge) -> [Option<ActionId>; 2]| {
+            let outer = graph.edges().iter().filter(|edge| side(edge)[0].is_none());
+            outer.max_by(|a, b| a.weight.total_cmp(&b.weight)).and_then(|edge| side(edge)[1])
+        };
+        let first = heaviest(|edge| [edge.from.action(), edge.to.action()]);
+        let last = heaviest(|edge| [edge.to.action(), edge.from.action()]);
+        let all = by_use(graph);
+        let telling = first.into_iter().chain(last).chain(telling).map(|own| (own, MOST_TELLING));
+        // One more action takes no more room than a box for the others.
+        let most = MOST_ACTIONS + usize::from(all.len() == MOST_ACTIONS + 1);
+        let mut shown = Vec::new();
+        for (action, most) in telling.chain(all.iter().map(|&own| (own, most))) {
+            if shown.len() < most && !shown.contains(&action) && graph.weight_leaving(action) > 0.0
+            {
                 shown.push(action);
             }
         }
-        let (steps, all_steps) = (graph.total_weight(), self.whole.total_weight());
-        let arrow = |edge: &Edge| {
-            let (from, to, weight) = (
-                place(&shown, edge.from.action(), 0)?,
-                place(&shown, edge.to.action(), 1)?,
-                graph.weight(edge.from, edge.to),
-            );
-            let (usage, probability) = (weight / steps, graph.probability(edge.from, edge.to));
-            let difference = usage - self.whole.weight(edge.from, edge.to) / all_steps;
-            Some(Arrow {
-                from,
-                to,
-                usage,
-                difference,
-                probability,
-                tip: self.edge_tip(model, edge.from, edge.to),
-            })
+        Self { actions, others: all.len() - shown.len(), shown }
+    }
+
+    /// The box of an action, or else `boundary`, which is that of the start or of the end.
+    pub(super) fn of(&self, node: Option<ActionId>, boundary: usize) -> usize {
+        let place = |action| self.shown.iter().position(|&own| own == action);
+        node.map_or(boundary, |action| 2 + place(action).unwrap_or(self.shown.len()))
+    }
+
+    pub(super) fn action(&self, index: usize) -> Option<ActionId> {
+        self.shown.get(index.checked_sub(2)?).copied()
+    }
+
+    pub(super) fn is_shared(&self, index: usize) -> bool {
+        index == 2 + self.shown.len()
+    }
+
+    fn name(&self, index: usize) -> String {
+        match (index, self.action(index)) {
+            (_, Some(action)) => label(self.actions, action, 72),
+            (START, _) => "start".into(),
+            (END, _) => "end".into(),
+            _ => counted(self.others, "other action"),
+        }
+    }
+
+    /// The weight that a graph has from each box to each. The last row and column are those of all
+    /// actions with no box of their own.
+    pub(super) fn flows(&self, graph: &Graph) -> Vec<Vec<f64>> {
+        let mut flows = vec![vec![0.0; self.shown.len() + 3]; self.shown.len() + 3];
+        for edge in graph.edges() {
+            flows[self.of(edge.from.action(), START)][self.of(edge.to.action(), END)] +=
+                edge.weight;
+        }
+        flows
+    }
+
+    /// An arrow for each pair of boxes, with only their names in its tip.
+    pub(super) fn arrows(&self, flows: &[Vec<f64>]) -> Vec<Arrow> {
+        let (count, steps) = (self.len(), flows.iter().flatten().sum::<f64>());
+        let pairs = (0..count).flat_map(|from| (1..count).map(move |to| (from, to)));
+        let arrow = |(from, to): (usize, usize)| Arrow {
+            from,
+            to,
+            usage: flows[from][to] / steps,
+            probability: flows[from][to] / flows[from].iter().sum::<f64>(),
+            difference: 0.0,
+            tip: format!("{} → {}", self.name(from), self.name(to)),
         };
-        let mut own: Vec<Arrow> = graph.edges().iter().filter_map(arrow).collect();
-        own.sort_by(|a, b| b.usage.total_cmp(&a.usage));
-        let mut arrows = chosen(own);
-        if self.with_difference {
-            let mut lacking: Vec<Arrow> = self
-                .whole
-                .edges()
-                .iter()
-                .filter_map(arrow)
-                .filter(|arrow| arrow.usage == 0.0 && arrow.difference < -0.01)
-                .collect();
-            lacking.sort_by(|a, b| a.difference.total_cmp(&b.difference));
-            arrows.extend(lacking.into_iter().take(TELLING_EDGES));
-        }
-        let decisions = model.effective_decisions(self.actions);
-        let mut boxes = vec![self.shape(model, &decisions, Source::Start), Shape::end()];
-        boxes.extend(shown.iter().map(|&action| self.shape(model, &decisions, action.into())));
-        Sketch::new(boxes, arrows, all.len())
+        pairs.filter(|&(from, _)| from != END).map(arrow).collect()
     }
 
-    fn shape(&self, model: &Model, decisions: &[Decision], node: Source) -> Shape {
-        let name = self.actions.node_name(node);
-        let decision = decisions.iter().find(|decision| decision.at.as_deref() == name);
-        let shape = Shape::of(self.actions, self.palette, node);
-        let mut tip =
-            format!("{}: {} times", shape.tip, number(model.graph().weight_leaving(node)));
-        tip.extend(
-            decision
-                .map(|decision| format!("\n{}", shortened(&InWords(decision).to_string(), 400))),
-        );
-        Shape { decides: decision.is_some(), tip, ..shape }
+    fn len(&self) -> usize {
+        2 + self.shown.len() + usize::from(self.others > 0)
     }
 
-    fn edge_tip(&self, model: &Model, from: Source, to: Target) -> String {
-        let (graph, name) = (model.graph(), shortened(&self.actions.arrow(from, to), 200));
-        let mut tip = format!(
-            "{name}\n{} times, {} of what follows",
-            number(graph.weight(from, to)),
-            percent(graph.probability(from, to))
-        );
-        if graph != self.whole {
-            tip += &format!(" (on average {})", percent(self.whole.probability(from, to)));
-        }
-        if let Some([Some(low), Some(median), Some(high)]) = model
-            .waits(from, to)
-            .map(|waits| [0.1, 0.5, 0.9].map(|share| waits.quantile(share).map(wait_in_words)))
-        {
-            tip += &format!("\nwait {median}, mostly {low} to {high}");
-        }
-        tip
-    }
-}
-
-/// The heaviest arrows, those that differ the most, and each box's main way in and out.
-pub(super) fn chosen(arrows: Vec<Arrow>) -> Vec<Arrow> {
-    let mut differences: Vec<f64> = arrows.iter().map(|arrow| arrow.difference).collect();
-    differences.sort_by(|a, b| b.total_cmp(a));
-    let telling = differences.get(TELLING_EDGES).map_or(0.0, |&next| next.max(0.0));
-    let (mut entered, mut left) = (0u32, 0u32);
-    let keep = |(rank, arrow): &(usize, Arrow)| {
-        let main =
-            arrow.from != arrow.to && (entered & 1 << arrow.to == 0 || left & 1 << arrow.from == 0);
-        if arrow.from != arrow.to {
-            (entered, left) = (entered | 1 << arrow.to, left | 1 << arrow.from);
-        }
-        main || arrow.difference > telling
-            || (*rank < COMMONEST_EDGES && (arrow.usage >= 0.002 || *rank < COMMONEST_EDGES / 2))
-    };
-    arrows.into_iter().enumerate().filter(keep).map(|(_, arrow)| arrow).collect()
-}
-
-impl Shape {
-    pub(super) fn of(actions: &Actions, palette: &Palette, node: Source) -> Self {
-        Self {
-            lines: wrapped(
-                &node.action().map_or("start".into(), |action| label(actions, action, 42)),
-                14,
+    /// Keeps the main arrows, and those that are `marked`.
+    pub(super) fn sketch(
+        &self,
+        palette: &Palette,
+        flows: &[Vec<f64>],
+        mut arrows: Vec<Arrow>,
+        marked: &[(usize, usize)],
+    ) -> Sketch {
+        let is_marked = |arrow: &Arrow| marked.contains(&(arrow.from, arrow.to));
+        arrows.retain(|arrow| arrow.usage > 0.0 || is_marked(arrow));
+        arrows.sort_by(|a, b| b.usage.total_cmp(&a.usage));
+        let mut kept = connecting(&arrows, self.len());
+        let common = (0..arrows.len().min(COMMONEST_EDGES))
+            .filter(|&rank| arrows[rank].usage >= 0.002 || rank < COMMONEST_EDGES / 2);
+        common.for_each(|rank| kept[rank] = true);
+        let arrows = arrows.into_iter().zip(kept).filter(|(own, kept)| *kept || is_marked(own));
+        let visits = |index: usize| flows[index].iter().sum::<f64>();
+        let shape = |index: usize| {
+            let action = self.action(index);
+            let name = action
+                .map_or(self.name(index), |own| shortened(self.actions.name(own), LONGEST_NAME));
+            Shape {
+                lines: wrapped(&self.name(index), 22),
+                color: (index > END).then(|| action.map_or(GRAY, |own| palette.color(own))),
+                action,
+                decides: false,
+                tip: format!(
+                    "{name}: {} times",
+                    number(visits(if index == END { START } else { index }))
+                ),
+            }
+        };
+        let events = |boxes: usize| (2..2 + boxes).map(visits).sum::<f64>();
+        let scope = match self.shown.len() {
+            shown if self.others == 0 => format!("It has {}.", counted(shown, "action")),
+            shown => format!(
+                "{shown} of {} have a box of their own, and are {} of the events.",
+                counted(shown + self.others, "action"),
+                percent(events(shown) / events(shown + 1))
             ),
-            color: node.action().map(|action| palette.color(action)),
-            decides: false,
-            tip: shortened(actions.node_name(node).unwrap_or("start"), 200),
+        };
+        Sketch {
+            boxes: (0..self.len()).map(shape).collect(),
+            arrows: arrows.map(|(arrow, _)| arrow).collect(),
+            scope,
         }
-    }
-
-    pub(super) fn end() -> Self {
-        Self { lines: vec!["end".into()], color: None, decides: false, tip: "end".into() }
     }
 }
 
-/// The box of a node, if it has one. `boundary` is that of the start or of the end.
-pub(super) fn place(shown: &[ActionId], node: Option<ActionId>, boundary: usize) -> Option<usize> {
-    node.map_or(Some(boundary), |action| Some(2 + shown.iter().position(|&other| other == action)?))
+/// For each arrow, whether it is among the heaviest that lead from the start to every box, or from every
+/// box to the end. They come heaviest first.
+fn connecting(arrows: &[Arrow], boxes: usize) -> Vec<bool> {
+    let mut kept = vec![false; arrows.len()];
+    for root in [START, END] {
+        let sides =
+            |own: &Arrow| if root == START { (own.from, own.to) } else { (own.to, own.from) };
+        let mut reached: Vec<bool> = (0..boxes).map(|index| index == root).collect();
+        while let Some(rank) = arrows
+            .iter()
+            .position(|own| own.usage > 0.0 && reached[sides(own).0] && !reached[sides(own).1])
+        {
+            (kept[rank], reached[sides(&arrows[rank]).1]) = (true, true);
+        }
+    }
+    kept
 }
 
 impl Sketch {
-    pub(super) fn new(boxes: Vec<Shape>, arrows: Vec<Arrow>, all_actions: usize) -> Self {
-        Self { covered: arrows.iter().map(|arrow| arrow.usage).sum(), boxes, arrows, all_actions }
+    /// The share of all steps that the arrows stand for.
+    pub(crate) fn covered(&self, arrows: usize) -> String {
+        percent(self.arrows.iter().take(arrows).map(|arrow| arrow.usage).sum())
     }
 
-    /// Says how much of the model is drawn.
-    pub(crate) fn coverage(&self) -> String {
-        let shown = self.boxes.len() - 2;
-        let actions = if shown == self.all_actions {
-            counted(shown, "action")
-        } else {
-            format!("{shown} of {}", counted(self.all_actions, "action"))
-        };
-        format!("{actions}; the edges drawn are {} of all steps.", percent(self.covered))
+    /// Says how much of the graph is drawn.
+    pub(super) fn coverage(&self) -> [String; 2] {
+        let edges = format!("The edges shown are {} of all steps.", self.covered(usize::MAX));
+        [self.scope.clone(), edges]
     }
 
-    /// The number of edges that the type has in the drawing.
+    /// The number of edges that the graph has in the drawing.
     pub(crate) fn edge_count(&self) -> usize {
         self.arrows.iter().filter(|arrow| arrow.usage > 0.0).count()
     }
 
-    /// A line width for a share of the steps.
+    /// The actions that have a box of their own.
+    pub(crate) fn actions(&self) -> impl Iterator<Item = ActionId> {
+        self.boxes.iter().filter_map(|shape| shape.action)
+    }
+
+    /// A line width for a share of the steps. The loop of the shared box sets no scale.
     pub(super) fn width(&self, usage: f64) -> f64 {
-        let widest = self.arrows.first().map_or(1.0, |arrow| arrow.usage);
-        ((0.6 + 5.4 * (usage / widest).min(1.0).powf(0.7)) * 10.0).round() / 10.0
+        let sets_scale = |own: &&Arrow| own.from != own.to || self.boxes[own.from].action.is_some();
+        let widest = self.arrows.iter().find(sets_scale).map_or(1.0, |arrow| arrow.usage);
+        ((0.8 + 4.7 * (usage / widest).min(1.0).powf(0.7)) * 10.0).round() / 10.0
     }
 }

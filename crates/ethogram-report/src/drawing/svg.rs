@@ -2,104 +2,84 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
-use super::Sketch;
-use super::layout::{LINE_HEIGHT, LOOP_HEIGHT, Layout};
+use super::layout::{LINE_HEIGHT, LOOP_WIDTH, Layout, Slot};
+use super::sketch::{START, Sketch};
+use crate::picture::Picture;
 
-pub(crate) struct Picture {
-    pub(crate) width: f64,
-    pub(crate) height: f64,
-    /// What goes inside an `svg` element. It needs no style sheet.
-    pub(crate) content: Markup,
-}
-
+/// A page's script colors an edge by its `data-difference`.
 pub(crate) fn picture(sketch: &Sketch) -> Picture {
     let layout = Layout::new(sketch);
     let ports = ports(sketch, &layout);
-    let largest = sketch.arrows.iter().map(|arrow| arrow.difference.abs()).fold(1e-9, f64::max);
-    let heaviest = sketch.arrows.first().map_or(1.0, |arrow| arrow.usage);
     let content = html! {
         // The lightest first, so that the heavy ones lie on top.
         @for (rank, arrow) in sketch.arrows.iter().enumerate().rev() {
-            @let (width, strength) = (sketch.width(arrow.usage), arrow.difference.abs() / largest);
+            @let width = sketch.width(arrow.usage);
             @let (line, head) = curve(&layout, rank, ports[rank], width);
-            @let color = if arrow.usage > 0.25 * heaviest { "#4a5563" } else if arrow.usage > 0.05 * heaviest { "#7d8794" } else { "#aab1bb" };
-            g.edge.lacking[arrow.usage == 0.0].more[arrow.difference > 0.0 && strength > 0.1].less[arrow.difference < 0.0 && strength > 0.1]
-                data-rank=(rank) color=(color) style=(format!("--difference:{:.1}px", 0.8 + 5.2 * strength)) {
+            g.edge data-rank=(rank) data-from=(arrow.from) data-covered=[(arrow.usage > 0.0).then(|| sketch.covered(rank + 1))]
+                data-difference=[(arrow.difference != 0.0).then(|| format!("{:.3}", arrow.difference))]
+                opacity=(format!("{:.2}", 0.38 + 0.07 * width)) {
                 title { (arrow.tip) }
-                path.line d=(line) fill="none" stroke="currentColor" stroke-width=(width) {}
+                path d=(line) fill="none" stroke="currentColor" stroke-width=(width) {}
                 path d=(head) fill="currentColor" {}
-                path d=(line) fill="none" stroke="white" stroke-opacity="0" stroke-width="9" {}
             }
         }
-        @for (shape, slot) in sketch.boxes.iter().zip(&layout.slots) {
-            @let (left, top) = (slot.x - slot.width / 2.0, slot.y - slot.height / 2.0);
-            g.node {
-                title { (shape.tip) }
-                @if let Some(color) = shape.color {
-                    rect x=(left) y=(top) width=(slot.width) height=(slot.height) rx="6" fill="white" {}
-                    rect x=(left) y=(top) width=(slot.width) height=(slot.height) rx="6" fill=(color) fill-opacity="0.2" stroke=(color) stroke-width="2" {}
-                } @else {
-                    rect x=(left) y=(top) width=(slot.width) height=(slot.height) rx="15" fill="#1f2933" {}
-                }
-                @for (index, line) in shape.lines.iter().enumerate() {
-                    text x=(slot.x) y=(slot.y + 4.0 + LINE_HEIGHT * (index as f64 - (shape.lines.len() - 1) as f64 / 2.0))
-                        text-anchor="middle" font-size="12" fill=(if shape.color.is_some() { "#1f2933" } else { "white" }) { (line) }
-                }
-                @if shape.decides {
-                    path d=(format!("M{} {} l7 7 l-7 7 l-7 -7 z", slot.x, top + slot.height - 7.0)) fill="#1f2933" stroke="white" stroke-width="1.5" {}
-                }
-            }
-        }
+        @for (index, slot) in layout.slots[..sketch.boxes.len()].iter().enumerate() { (node(sketch, index, slot)) }
     };
     Picture { width: layout.width, height: layout.height, content }
 }
 
-/// The side of a box that an end of a route meets: 1 for right and −1 for left. An edge within a
-/// column goes down on the right, and up on the left.
-fn side(layout: &Layout, route: &[usize], at_target: bool) -> f64 {
-    let (from, to) = (layout.slots[route[0]], layout.slots[route[route.len() - 1]]);
-    let right = if from.column == to.column {
-        from.y < to.y
-    } else {
-        (from.column < to.column) != at_target
-    };
-    if right { 1.0 } else { -1.0 }
+fn node(sketch: &Sketch, index: usize, slot: &Slot) -> Markup {
+    let shape = &sketch.boxes[index];
+    let (left, top) = (slot.x - slot.width / 2.0, slot.y - slot.height / 2.0);
+    let panel = shape.action.map(|action| action.index().to_string());
+    let is_shared = shape.color.is_some() && shape.action.is_none();
+    html! {
+        g.node data-box=(index) data-panel=[panel.or((index == START).then(|| "start".into()))] {
+            title { (shape.tip) }
+            rect x=(left) y=(top) width=(slot.width) height=(slot.height) rx=(if shape.color.is_some() { 6 } else { 13 })
+                fill=(shape.color.unwrap_or("currentColor")) fill-opacity=(if shape.color.is_some() { 0.2 } else { 0.06 })
+                stroke=(shape.color.unwrap_or("currentColor")) stroke-width="2" stroke-dasharray=[is_shared.then_some("5 3")] {}
+            @for (line, text) in shape.lines.iter().enumerate() {
+                text x=(slot.x) y=(top + 17.0 + LINE_HEIGHT * line as f64) text-anchor="middle" { (text) }
+            }
+            @if shape.decides { path d={ "M" (left) " " (slot.y - 6.0) "l6 6l-6 6l-6 -6z" } {} }
+        }
+    }
 }
 
-/// For each arrow, the heights at which it leaves and arrives. The edges at one side of a box are
+/// 1 for a route that runs down, −1 for one that runs up, and 0 for a loop.
+fn direction(layout: &Layout, route: &[usize]) -> f64 {
+    f64::from(layout.slots[route[1]].row.cmp(&layout.slots[route[0]].row) as i8)
+}
+
+/// For each arrow, how far across it leaves and arrives. The edges at the top or the bottom of a box are
 /// spread over it in the order of where they come from, so that they do not cross there.
 fn ports(sketch: &Sketch, layout: &Layout) -> Vec<[f64; 2]> {
     let mut ports = vec![[0.0; 2]; sketch.arrows.len()];
     for (index, slot) in layout.slots[..sketch.boxes.len()].iter().enumerate() {
-        for facing in [-1.0, 1.0] {
+        for facing in [slot.row.wrapping_sub(1), slot.row + 1] {
             let mut ends = Vec::new();
-            for (rank, route) in layout
-                .routes
-                .iter()
-                .enumerate()
-                .filter(|(_, route)| route[0] != route[route.len() - 1])
-            {
-                for (end, own, next) in
-                    [(0, route[0], route[1]), (1, route[route.len() - 1], route[route.len() - 2])]
+            for (rank, route) in layout.routes.iter().enumerate() {
+                let last = route.len() - 1;
+                for (end, own, next) in [(0, route[0], route[1]), (1, route[last], route[last - 1])]
                 {
                     let other = layout.slots[next];
-                    let order = if other.column == slot.column {
-                        1e6 / (other.y - slot.y)
-                    } else {
-                        other.y - slot.y
-                    };
                     ends.extend(
-                        (own == index && side(layout, route, end == 1) == facing)
-                            .then_some((order, rank, end)),
+                        (own == index && other.row == facing).then_some((other.x, rank, end)),
                     );
                 }
             }
             ends.sort_by(|a, b| a.0.total_cmp(&b.0));
-            let room = |rank: usize| sketch.width(sketch.arrows[rank].usage) + 7.0;
+            let room = |rank: usize| sketch.width(sketch.arrows[rank].usage) + 16.0;
             let needed: f64 = ends.iter().map(|&(_, rank, _)| room(rank)).sum();
-            let (scale, mut passed) = (((slot.height - 6.0) / needed).min(1.0), -needed / 2.0);
+            let (scale, mut passed) = (((slot.width - 8.0) / needed).min(1.0), -needed / 2.0);
+            // Together they lean toward where they go, as far as the box allows.
+            let slack = (slot.width - 8.0 - scale * needed) / 2.0;
+            let wanted =
+                ends.iter().map(|own| own.0 - slot.x).sum::<f64>() / ends.len().max(1) as f64;
+            let center = slot.x + (wanted / 2.0).min(slack).max(-slack);
             for (_, rank, end) in ends {
-                ports[rank][end] = slot.y + scale * (passed + room(rank) / 2.0);
+                ports[rank][end] = (center + scale * (passed + room(rank) / 2.0)).round();
                 passed += room(rank);
             }
         }
@@ -114,54 +94,31 @@ fn curve(
     [leaves, arrives]: [f64; 2],
     width: f64,
 ) -> (String, String) {
-    let (route, head) = (&layout.routes[rank], 5.0 + 0.8 * width);
+    let route = &layout.routes[rank];
     let (from, to) = (layout.slots[route[0]], layout.slots[route[route.len() - 1]]);
-    let wing = 2.6 + 0.65 * width;
-    if route[0] == route[route.len() - 1] {
-        let (top, left, right) = (from.y - from.height / 2.0, from.x - 10.0, from.x + 10.0);
-        let crest = top - LOOP_HEIGHT - 3.0;
-        let line =
-            format!("M{left} {top}C{left} {crest} {right} {crest} {right} {:.1}", top - head);
+    let (head, wing) = ((5.0 + 0.7 * width).round(), (2.6 + 0.6 * width).round());
+    let down = direction(layout, route);
+    if down == 0.0 {
+        let (right, top, bottom) = (from.x + from.width / 2.0 + 1.0, from.y - 8.0, from.y + 7.0);
+        let crest = right + LOOP_WIDTH;
         return (
-            line,
-            format!("M{right} {top}l{:.1} {:.1}h{:.1}z", -wing, -head - 0.5, 2.0 * wing),
+            format!("M{right} {top}C{crest} {top} {crest} {bottom} {} {bottom}", right + head),
+            format!("M{right} {bottom}l{head} -{wing}v{}z", 2.0 * wing),
         );
     }
-    let (out, into) = (side(layout, route, false), side(layout, route, true));
-    let rim = |slot: usize, side: f64| {
-        layout.slots[slot].x + side * layout.column_widths[layout.slots[slot].column] / 2.0
-    };
-    let (tip, mut at) = (to.x + into * (to.width / 2.0 + 1.0), (rim(route[0], out), leaves));
-    let mut line = format!("M{:.1} {leaves:.1}H{:.1}", from.x + out * from.width / 2.0, at.0);
-    for (step, &slot) in route.iter().enumerate().skip(1) {
-        let last = step + 1 == route.len();
-        let entry = if last {
-            (into * f64::max(into * rim(slot, into), into * tip + head), arrives)
+    let rim = |slot: Slot, side: f64| slot.y + side * layout.row_heights[slot.row] / 2.0;
+    let (tip, mut at) = (to.y - down * (to.height / 2.0 + 1.0), (leaves, rim(from, down)));
+    let mut line = format!("M{leaves} {}V{}", from.y + down * from.height / 2.0, at.1);
+    for (step, slot) in route.iter().map(|&slot| layout.slots[slot]).enumerate().skip(1) {
+        let (x, entry, exit) = if step + 1 == route.len() {
+            let neck = tip - down * head;
+            (arrives, down * f64::min(down * rim(slot, -down), down * neck), neck)
         } else {
-            (rim(slot, -out), layout.slots[slot].y)
+            (slot.x, rim(slot, -down), rim(slot, down))
         };
-        let bend = if from.column == to.column {
-            at.0 + out * (16.0 + (arrives - leaves).abs() / 7.0).min(0.6 * layout.gap)
-        } else {
-            at.0.midpoint(entry.0)
-        };
-        let exit = if last { tip + into * head } else { rim(slot, out) };
-        let _ = write!(
-            line,
-            "C{bend:.1} {:.1} {bend:.1} {y:.1} {:.1} {y:.1}H{exit:.1}",
-            at.1,
-            entry.0,
-            y = entry.1
-        );
-        at = (exit, entry.1);
+        let bend = at.1.midpoint(entry).round();
+        let _ = write!(line, "C{} {bend} {x} {bend} {x} {entry}V{exit}", at.0);
+        at = (x, exit);
     }
-    (
-        line,
-        format!(
-            "M{tip:.1} {arrives:.1}l{:.1} {:.1}v{:.1}z",
-            into * (head + 0.5),
-            -wing,
-            2.0 * wing
-        ),
-    )
+    (line, format!("M{arrives} {tip}l-{wing} {}h{}z", -down * head, 2.0 * wing))
 }

@@ -3,7 +3,7 @@
 use ethogram_graph::{Actions, Graph};
 use maud::{Markup, html};
 
-use super::{MOST_DRAWN, document, source};
+use super::{MOST_DRAWN, document, key_to_differences, source};
 use crate::drawing::{Sketch, picture};
 use crate::palette::Palette;
 use crate::words::{counted, shortened};
@@ -37,17 +37,18 @@ impl GroupComparison {
     fn table(&self) -> Markup {
         const SHOWN: usize = 15;
         const MOST: usize = 500;
+        const FIGURES: [&str; 3] = ["This group", "The others", "Difference (95% interval)"];
         let (first, rest) = self.differences.split_at(SHOWN.min(self.differences.len()));
         let rows = |differences: &[GroupDifference]| {
             html! {
-                .scroll { table {
-                    tr { th { "Group" } th { "In what" } th { "This group" } th { "The others" } th { "Difference (95% interval)" } }
+                table.wide {
+                    tr { th { "Group" } th { "In what" } @for heading in FIGURES { th { (heading) } } }
                     @for difference in differences { tr {
                         td { (shortened(&difference.group, 60)) }
                         td { (shortened(&difference.subject(), 200)) }
-                        @for figure in difference.figures() { td.figure { (figure) } }
+                        @for (figure, heading) in difference.figures().into_iter().zip(FIGURES) { td data-label=(heading) { (figure) } }
                     } }
-                } }
+                }
             }
         };
         html! {
@@ -68,15 +69,16 @@ impl GroupComparison {
         // Of two groups, the larger is the one to compare with.
         let usual = self.groups.iter().rev().max_by_key(|group| group.cases).filter(|_| is_pair);
         html! {
-            p { "An edge is colored where the group takes it in a clearly larger or smaller share of the steps from its action. The larger that difference, the wider it is. " span.screen { "Point at an edge for its figures." } }
+            p.screen { "Point at an edge for its figures, or go there with the arrow keys." }
             @for group in self.groups.iter().filter(|&own| Some(own) != usual).take(MOST_DRAWN) {
                 @let choices = self.differences.iter().filter(|own| own.respect == Respect::Choice && (is_pair || own.group == group.name));
-                @let drawn = picture(&Sketch::of_differences(actions, whole, &palette, &group.name, choices));
-                @let others = shortened(usual.map_or("the others", |usual| &usual.name), 60);
+                @let sketch = Sketch::of_differences(actions, whole, &palette, &group.name, choices);
+                @let [own, others] = [&*group.name, usual.map_or("the others", |usual| &usual.name)].map(|name| shortened(name, 60));
+                h3 { (own) " against " (others) }
                 figure.graph.difference {
-                    h3 { (shortened(&group.name, 60)) " against " (others) }
-                    .scroll { svg viewBox={ "0 0 " (drawn.width) " " (drawn.height) } style={ "--width:" (drawn.width) "px" } role="img" aria-label="A difference graph" { (drawn.content) } }
-                    figcaption.quiet { b.more { "━━" } " more often in " (shortened(&group.name, 60)) ", " b.less { "╍╍" } " less often. Gray edges show no clear difference. Only the main actions and those that differ the most are drawn." }
+                    .key { (key_to_differences(&own, &others)) " A gray edge shows no clear difference." }
+                    (picture(&sketch).svg(&format!("Where {own} differs from {others}")))
+                    figcaption.quiet { (sketch.scope) }
                 }
             }
         }

@@ -1,59 +1,78 @@
 //! The page. Its markup escapes all text, and its script reads none of it as markup.
 
-mod answer;
+mod attributes;
+mod cards;
 mod cases;
-mod graphs;
 mod groups;
+mod held;
+mod panel;
+mod time;
 mod trust;
+mod types;
 
-use ethogram_graph::{ActionId, Actions, Graph};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use crate::Report;
-use crate::palette::{GRAY, Palette};
+use crate::census::Census;
+use crate::drawing::Scene;
+use crate::palette::GRAY;
+use crate::picture::Picture;
 use crate::words::{clean, counted, shortened};
+use crate::{Error, Report};
+use held::Held;
 
 /// Only so many types get a drawing each; the rest would not be read.
 const MOST_DRAWN: usize = 24;
+/// What a page stays under, unless it holds all cases.
+const MOST_BYTES: usize = 1_850_000;
 /// Nothing may be fetched, whatever a name holds.
 const POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
-
-/// The parts of a [`Report`] are of different logs or populations.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the parts of the report are of different logs or populations")]
-pub struct MismatchedParts;
+const SCRIPT: &str = concat!(
+    include_str!("script/tips.js"),
+    include_str!("script/graphs.js"),
+    include_str!("script/saving.js"),
+    include_str!("script/cases.js")
+);
 
 struct Page<'a> {
     report: &'a Report<'a>,
-    /// The population's actions, which the palette and the graphs use.
-    actions: &'a Actions,
-    whole: Graph,
-    palette: Palette,
+    scene: Scene<'a>,
+    census: Census<'a>,
+    held: Held,
 }
+
+/// A section's id, title and content.
+type Section<'a> = (&'a str, &'a str, Markup);
 
 impl Report<'_> {
     /// One self-contained page that works offline.
-    pub fn to_html(&self) -> Result<String, MismatchedParts> {
+    pub fn to_html(&self) -> Result<String, Error> {
         self.check()?;
-        let whole = self.population.pooled_graph();
-        let palette =
-            Palette::new(self.population.types().iter().map(|kind| kind.model.graph()), &whole);
-        let page = Page { report: self, actions: self.population.actions(), whole, palette };
+        let types = self.population.types().len();
+        let page = Page {
+            report: self,
+            scene: Scene::new(self.population),
+            census: Census::new(self.observations, self.assignments, types),
+            held: Held::of(self, types.min(MOST_DRAWN)),
+        };
+        let holds_cases = !page.held.all.is_empty();
         let sections = [
-            ("types", "The types", page.answer()),
-            ("graphs", "What each does", page.graphs()),
-            ("examples", "Real examples", page.examples()),
-            ("evidence", "How sure is this?", page.evidence()),
-            ("simulation", "Simulated against real", page.simulation()),
-            ("unusual", "Unusual cases", page.unusual()),
-            ("source", "What was read", source(&self.reading, self.command)),
+            ("types", "The types", Some(page.cards())),
+            ("time", "Time", page.time()),
+            ("unusual", "Unusual cases", holds_cases.then(|| page.unusual())),
+            ("search", "Find a case", holds_cases.then(|| page.search())),
+            ("evidence", "How sure is this?", Some(page.evidence())),
+            ("simulation", "Simulated against real", Some(page.simulation())),
+            ("source", "What was read", Some(source(&self.reading, self.command))),
         ];
-        let heading = format!(
-            "{} in {}",
-            counted(self.population.types().len(), "behavior type"),
-            shortened(self.title, 80)
-        );
+        let present = sections.into_iter().filter_map(|(id, title, own)| Some((id, title, own?)));
+        let mut sections: Vec<Section> = present.collect();
+        let counts = |own: &&Section| own.0 != "search" || self.cases != crate::HeldCases::All;
+        let bytes: usize = sections.iter().filter(counts).map(|own| own.2.0.len()).sum();
+        sections
+            .insert(1, ("graphs", "What each does", page.types(MOST_BYTES.saturating_sub(bytes))));
+        let heading =
+            format!("{} in {}", counted(types, "behavior type"), shortened(self.title, 80));
         let (cases, events) = (self.observations.case_count(), self.observations.event_count());
         let counts =
             [(cases, "case"), (events, "event"), (self.observations.actions().len(), "action")];
@@ -64,7 +83,8 @@ impl Report<'_> {
         ))
     }
 
-    fn check(&self) -> Result<(), MismatchedParts> {
+    fn check(&self) -> Result<(), Error> {
+        self.cases.check(self.observations)?;
         let types = self.population.types().len();
         let cases = self.observations.case_count();
         let examples = self.overview.types.iter().flat_map(|kind| &kind.examples);
@@ -75,7 +95,12 @@ impl Report<'_> {
             && self.stability.len() <= types
             && rows.all(|row| row.types.len() == types)
             && examples.chain(self.map.iter().map(|(case, _)| case)).all(|&case| case < cases);
-        if fits { Ok(()) } else { Err(MismatchedParts) }
+        if fits { Ok(()) } else { Err(Error::MismatchedParts) }
+    }
+
+    fn mean_surprise(&self) -> f64 {
+        self.assignments.iter().map(|case| case.surprise).sum::<f64>()
+            / self.assignments.len() as f64
     }
 }
 
@@ -84,31 +109,21 @@ impl Page<'_> {
         0..self.report.population.types().len().min(MOST_DRAWN)
     }
 
-    /// A type's number and name.
+    /// A type's number and name, as plain text.
+    fn name(&self, kind: usize) -> String {
+        format!("{}. {}", kind + 1, shortened(&self.report.population.types()[kind].name, 120))
+    }
+
     fn label(&self, kind: usize) -> Markup {
-        html! { span.number { (kind + 1) } " " span.name { (shortened(&self.report.population.types()[kind].name, 90)) } }
+        html! { span.number { (kind + 1) } " " (shortened(&self.report.population.types()[kind].name, 120)) }
     }
 
     fn color(&self, name: &str) -> &'static str {
-        self.actions.id(name).map_or(GRAY, |action| self.palette.color(action))
-    }
-
-    fn chip(&self, name: &str, times: usize) -> Markup {
-        html! { span.chip style={ "--color:" (self.color(name)) } { (shortened(name, 60)) @if times > 1 { " ×" (times) } } }
-    }
-
-    /// The beginning of a sequence of the log's actions.
-    fn sequence(&self, actions: &[ActionId], most: usize) -> Markup {
-        let mut runs = actions.chunk_by(|a, b| a == b);
-        html! {
-            @for run in runs.by_ref().take(most) { (self.chip(self.report.observations.actions().name(run[0]), run.len())) " " }
-            @if runs.next().is_some() { span.quiet { "… " (counted(actions.len(), "event")) " in all" } }
-        }
+        self.scene.actions.id(name).map_or(GRAY, |action| self.scene.palette.color(action))
     }
 }
 
-/// A whole page. Each section has an id, a title and its content.
-fn document(heading: &str, summary: &str, sections: &[(&str, &str, Markup)]) -> String {
+fn document(heading: &str, summary: &str, sections: &[Section]) -> String {
     let document = html! {
         (DOCTYPE)
         html lang="en" {
@@ -126,9 +141,11 @@ fn document(heading: &str, summary: &str, sections: &[(&str, &str, Markup)]) -> 
                     p.quiet { (summary) }
                     nav { @for (id, title, _) in sections { a href={ "#" (id) } { (title) } } }
                 }
-                @for (id, title, content) in sections { section id=(id) { h2 { (title) } (content) } }
-                div #tip role="tooltip" hidden {}
-                script { (PreEscaped(include_str!("page.js"))) }
+                main {
+                    @for (id, title, content) in sections { section id=(id) { h2 { (title) } (content) } }
+                    div #tip aria-hidden="true" hidden {}
+                }
+                script type="module" { (PreEscaped(SCRIPT)) }
             }
         }
     };
@@ -143,7 +160,18 @@ fn source(reading: &[(&str, String)], command: &str) -> Markup {
     }
 }
 
-/// A horizontal bar, filled to this share.
-fn bar(share: f64) -> Markup {
-    html! { span.bar { span style=(format!("width:{:.1}%", 100.0 * share.clamp(0.0, 1.0))) {} } }
+fn figure(title: &str, explanation: &str, picture: &Picture) -> Markup {
+    html! {
+        figure {
+            figcaption { b { (title) } @if !explanation.is_empty() { p.quiet { (explanation) } } }
+            (picture.svg(title))
+        }
+    }
+}
+
+fn key_to_differences(own: &str, others: &str) -> Markup {
+    html! {
+        "Of the steps from its box, an edge is " span.more { "━━ a larger share" } " or " span.less { "╍╍ a smaller share" }
+        " in " (own) " than in " (others) ". The wider it is, the larger the difference."
+    }
 }

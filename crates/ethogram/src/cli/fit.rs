@@ -41,6 +41,9 @@ pub(crate) struct Args {
     /// The folder to write [default: a new one, named after the log]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+    /// The cases whose ids and actions the report holds: sample, all or none
+    #[arg(long, value_name = "WHICH", default_value = "sample", conflicts_with = "no_report")]
+    cases: ethogram::HeldCases,
     /// Writes no report
     #[arg(long)]
     no_report: bool,
@@ -84,6 +87,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ..args.input.options()
     })?;
     let observations = &log.observations;
+    args.cases.check(observations)?;
     let fit = with_progress(|progress| {
         ethogram::fit_with_budget(observations, &settings, args.rules, progress)
     })
@@ -97,7 +101,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let describe = || {
         let page = || {
             with_progress(|progress| {
-                ethogram::report(&fit.population, &log, &fit.assignments, &command_line(), progress)
+                ethogram::report(
+                    &fit.population,
+                    &log,
+                    &fit.assignments,
+                    args.cases,
+                    &command_line(),
+                    progress,
+                )
             })
         };
         (

@@ -77,12 +77,18 @@ pub(crate) fn counted(count: impl TryInto<u64>, noun: &str) -> String {
     format!("{} {noun}{}", indicatif::HumanCount(count), if count == 1 { "" } else { "s" })
 }
 
-/// This run's command, quoted so that a POSIX shell takes each argument as text.
+/// The command that does this run again, quoted so that a POSIX shell takes each argument as text.
 pub(crate) fn command_line() -> String {
-    let arguments: Vec<String> = std::env::args_os()
+    let mut arguments: Vec<String> = std::env::args_os()
         .skip(1)
         .map(|argument| argument.to_string_lossy().into_owned())
         .collect();
+    let has = |flag: &str| arguments.iter().any(|own| own.split('=').next() == Some(flag));
+    // By then, the files of this run are in the way.
+    if (has("--out") || has("--vectors")) && !has("--force") {
+        let flags_end = arguments.iter().position(|own| own == "--").unwrap_or(arguments.len());
+        arguments.insert(flags_end, "--force".into());
+    }
     let quoted = shlex::try_join(arguments.iter().map(String::as_str));
     format!("ethogram {}", quoted.unwrap_or_default())
 }

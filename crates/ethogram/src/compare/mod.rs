@@ -92,7 +92,7 @@ pub fn compare(observations: &Observations, progress: Progress) -> Result<GroupC
 /// the way to make the page again.
 pub fn comparison_page(comparison: &GroupComparison, log: &Log, command: &str) -> String {
     let observations = &log.observations;
-    let reading = crate::report::reading(&log.summary, observations);
+    let reading = crate::report::reading(&log.summary, observations, Default::default());
     comparison.to_html(
         observations.actions(),
         &ethogram_magic::average_graph(observations),

@@ -82,7 +82,7 @@ fn sample(
     let mut members = vec![Vec::new(); types];
     for (case, own) in assignments.cases.iter().enumerate() {
         let draw = observations.case_draw(case, 0).to_bits();
-        members[own.type_id.index()].push((own.open > 0.5, draw, case));
+        members[own.type_id.index()].push((own.is_open(), draw, case));
     }
     let draw = |(kind, mut members): (usize, Vec<(bool, u64, usize)>)| {
         let size = members.len();

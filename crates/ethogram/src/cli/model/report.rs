@@ -13,6 +13,9 @@ pub(crate) struct Args {
     /// Shows how the types differ in these columns
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     describe: Vec<String>,
+    /// The cases whose ids and actions the report holds: sample, all or none
+    #[arg(long, value_name = "WHICH", default_value = "sample")]
+    cases: ethogram::HeldCases,
     #[command(flatten)]
     out: OutFile,
     #[command(flatten)]
@@ -26,7 +29,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let (log, assignments) =
         super::assign::read_and_assign(&args.model, &population, &args.input, options)?;
     let page = with_progress(|progress| {
-        ethogram::report(&population, &log, &assignments, &command_line(), progress)
+        ethogram::report(&population, &log, &assignments, args.cases, &command_line(), progress)
     })?;
     destination.write(|out| out.write_all(page.as_bytes()))
 }

@@ -176,9 +176,11 @@ impl Text<'_> {
         let (details, decisions) = (model.details(), model.effective_decisions(self.actions));
         for decision in decisions.iter().take(self.most(8)) {
             writeln!(out, "\n   {}", printable(&InWords(decision).to_string()))?;
-            decision.rules.iter().take(self.most(6)).try_for_each(|rule| {
-                writeln!(out, "     {}", printable(&InWords(rule).to_string()))
-            })?;
+            decision.rules.iter().take(self.most(6)).enumerate().try_for_each(
+                |(place, rule)| {
+                    writeln!(out, "     {}", in_turn(place, &InWords(rule).to_string()))
+                },
+            )?;
             more(out, decision.rules.len().saturating_sub(self.most(6)), "rules")?;
             if decision.rounds.is_some() {
                 writeln!(
@@ -257,4 +259,13 @@ fn more(out: &mut dyn Write, count: usize, what: &str) -> io::Result<()> {
     } else {
         Ok(())
     }
+}
+
+/// A rule holds only where those before it do not.
+fn in_turn(place: usize, rule: &str) -> String {
+    format!(
+        "{}{}",
+        if place > 0 && rule.starts_with("if ") { "else " } else { "" },
+        printable(rule)
+    )
 }

@@ -57,13 +57,13 @@ impl Text<'_> {
         timings.sort_by(|a, b| uses(b).total_cmp(&uses(a)));
         for timing in timings.iter().take(self.most(4)) {
             writeln!(out, "\n   {}", printable(&InWords(*timing).to_string()))?;
-            for rule in timing.rules.iter().take(self.most(4)) {
+            for (place, rule) in timing.rules.iter().take(self.most(4)).enumerate() {
                 let text = InWords(rule).to_string();
                 let text = text
                     .strip_prefix("otherwise: ")
                     .filter(|_| timing.rules.len() == 1)
                     .unwrap_or(&text);
-                writeln!(out, "     {}", printable(text))?;
+                writeln!(out, "     {}", super::in_turn(place, text))?;
             }
             more(out, timing.rules.len().saturating_sub(self.most(4)), "rules")?;
         }

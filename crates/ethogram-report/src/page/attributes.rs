@@ -1,0 +1,43 @@
+//! How the types differ in columns that no fit has read.
+
+use maud::{Markup, html};
+
+use super::Page;
+use super::cards::range;
+use crate::words::{number, percent, shortened};
+use crate::{Attribute, AttributeRow};
+
+impl Page<'_> {
+    pub(super) fn attribute(&self, attribute: &Attribute) -> Markup {
+        // Among many figures, one in twenty would pass its interval by chance.
+        const CLEARLY: f64 = 1.5;
+        let format =
+            if attribute.rows.iter().all(|row| row.value.is_some()) { percent } else { number };
+        let heading = |row: &AttributeRow| match row.value.as_deref() {
+            None => "mean".into(),
+            Some("") => "(missing)".into(),
+            Some(value) => shortened(value, 40),
+        };
+        html! {
+            h3 { "By " (shortened(&attribute.name, 80)) }
+            table.wide {
+                tr { th { "Type" } @for row in &attribute.rows { th { (heading(row)) } } }
+                @for kind in self.drawn_types() {
+                    tr {
+                        td { (self.label(kind)) }
+                        @for row in &attribute.rows { td data-label=(heading(row)) {
+                            @match row.types[kind] {
+                                Some(figure) if figure.value - row.overall > CLEARLY * (figure.value - figure.low) => { strong { (format(figure.value)) " ▲" } (range(figure, format)) }
+                                Some(figure) if row.overall - figure.value > CLEARLY * (figure.high - figure.value) => { (format(figure.value)) " ▽" (range(figure, format)) }
+                                Some(figure) => { (format(figure.value)) (range(figure, format)) }
+                                None => "–",
+                            }
+                        } }
+                    }
+                }
+                tr { td { "All cases" } @for row in &attribute.rows { td data-label=(heading(row)) { (format(row.overall)) } } }
+            }
+            p.quiet { "▲ and ▽ mark a figure that is clearly above or below that of all cases. The column was not used to find the types." }
+        }
+    }
+}
