@@ -54,14 +54,23 @@ function checked(status) {
   return status;
 }
 
+/** WebAssembly would turn a wrong argument into a number without a word. @param {boolean} holds @param {string} message */
+function expect(holds, message) {
+  if (!holds) throw new EthogramError("bad argument", message);
+}
+
+const isObject = (/** @type {unknown} */ value) => typeof value === "object" && value !== null;
+
 /**
  * Calls a function with a handle, some texts or nulls, and then any other arguments.
  * @param {string} name @param {number[]} handle @param {unknown[]} texts @param {(number | bigint)[]} others
  */
 function call(name, handle, texts = [], ...others) {
-  if (!wasm) throw new EthogramError("bad argument", "await init() first");
+  expect(Boolean(wasm), "await init() first");
+  expect(!handle.includes(0), "it has been freed");
+  expect(!texts.some((text) => text === undefined || isObject(text)), "a name or a text is missing, or is an object");
   const encoded = texts.map((text) => (text == null ? null : encoder.encode(String(text))));
-  if (encoded.some((bytes) => bytes?.includes(0))) throw new EthogramError("bad argument", "a text has a 0 byte");
+  expect(!encoded.some((bytes) => bytes?.includes(0)), "a text has a 0 byte");
   const words = (/** @type {Uint8Array} */ bytes) => (bytes.length >>> 3) + 1;
   const addresses = encoded.map((bytes) => (bytes ? wasm.ethogram_allocate(words(bytes)) >>> 0 : 0));
   encoded.forEach((bytes, index) => bytes && new Uint8Array(wasm.memory.buffer).set(bytes, addresses[index]));
@@ -105,7 +114,10 @@ export class Population {
    * An agent of the named type, or of one that the seed draws. The seed is random unless it is given.
    * @param {{ type?: string, seed?: number | bigint }} [options]
    */
-  agent({ type, seed = Math.floor(Math.random() * 2 ** 53) } = {}) {
+  agent(options = {}) {
+    expect(isObject(options), "write it as agent({ type, seed })");
+    const { type = null, seed = Math.floor(Math.random() * 2 ** 53) } = options;
+    expect((typeof seed === "bigint" || Number.isInteger(seed)) && seed >= 0 && seed < 2 ** 64, "a seed is a whole number from 0 to 2 ** 64 - 1");
     call("agent_new", [this.#handle], [type], BigInt(seed), results);
     return new Agent(this.actions);
   }
@@ -149,6 +161,7 @@ class Agent {
    * throws an error with the code "blocked", and stays as it was.
    */
   step() {
+    expect(this.#handle !== 0, "it has been freed");
     return checked(wasm.ethogram_agent_step(this.#handle, results)) === ENDED ? null : this.#taken();
   }
 
@@ -162,7 +175,10 @@ class Agent {
    * not given is drawn.
    * @param {string} action @param {{ start?: number, duration?: number }} [times]
    */
-  tell(action, { start, duration } = {}) {
+  tell(action, times = {}) {
+    expect(isObject(times), "write it as tell(action, { start, duration })");
+    const { start, duration } = times;
+    expect([start, duration].every((own) => own == null || Number.isFinite(own)), "a time is a number of seconds");
     call("agent_tell", [this.#handle], [action], start ?? NaN, duration ?? NaN, results);
     return this.#taken();
   }
@@ -199,6 +215,7 @@ class Agent {
 
   /** With null, the cycle's rules decide again. @param {string} decision @param {number | null} rounds */
   setRounds(decision, rounds) {
+    expect(rounds === null || Number.isInteger(rounds), "rounds are a whole number, or null");
     call("agent_set_rounds", [this.#handle], [decision], rounds == null ? -1 : Math.min(Math.max(rounds, 0), 2 ** 31 - 1));
   }
 

@@ -56,6 +56,16 @@ test("errors have codes and messages", () => {
   assert.throws(() => town.restoreAgent("{}"), { code: "bad save" });
   const agent = town.agent();
   assert.throws(() => agent.force("tänzeln"), { code: "bad argument", message: /"tänzeln"/ });
+  const slips = [
+    () => town.agent("guard", 1),
+    () => town.agent({ seed: -1 }),
+    () => new Population({}),
+    () => agent.tell("look", 30, 4),
+    () => agent.tell("look", { start: "soon" }),
+    () => agent.forbid(),
+    () => agent.setRounds("sell", 2.5),
+  ];
+  for (const slip of slips) assert.throws(slip, { code: "bad argument" });
   agent.free();
   agent.free();
   assert.throws(() => agent.step(), { code: "bad argument" });

@@ -118,7 +118,7 @@ pub enum Error {
         known: Vec<String>,
     },
     /// An agent was told a time that is negative, too long or not a number.
-    #[error("a time must be from 0 to 7e9 seconds, not {0}")]
+    #[error("a time must be from 0 to 7e9 seconds, not {0:?}")]
     Seconds(f64),
     /// An agent was told of an action that starts before its last one.
     #[error(

@@ -125,6 +125,8 @@ fn a_save_opens_in_an_edited_model_unless_its_place_is_gone() {
     assert_eq!(rest(&mut stricter.restore_agent(&saved).unwrap()), ["discharge"]);
     let refusal = edited("dose", "treat").restore_agent(&saved).unwrap_err();
     assert!(refusal.to_string().contains("it stands at \"dose\""), "{refusal}");
+    let refusal = edited("admit", "take in").restore_agent(&saved).unwrap_err();
+    assert!(refusal.to_string().contains("counts need the action \"admit\""), "{refusal}");
 }
 
 #[test]

@@ -37,6 +37,7 @@ pub(crate) fn worded(warnings: &[ethogram::Warning]) -> Vec<String> {
         ethogram::Warning::OpenCases { .. } => {
             format!("{warning}; if none is, say so with finished=True")
         }
+        ethogram::Warning::StalledCases { .. } => format!("{warning}, as with open="),
         ethogram::Warning::InputsUnknown(_) => format!("{warning}; give them with set="),
         ethogram::Warning::OnePeak { bandwidth } => {
             format!("{warning}; try bandwidth={:.3}, or the default method", bandwidth / 2.0)

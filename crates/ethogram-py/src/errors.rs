@@ -69,9 +69,11 @@ impl<E: Into<Error>> From<E> for Failure {
             | Error::SameOutcome(_)
             | Error::TimesOfCase { .. }
             | Error::TimesOutOfOrder(_)
-            | Error::Graph(graph::Error::NotATime(_) | graph::Error::ExportTooEarly { .. }) => {
-                Self::setting(message)
-            }
+            | Error::Graph(
+                graph::Error::NotATime(_)
+                | graph::Error::InputValue { .. }
+                | graph::Error::ExportTooEarly { .. },
+            ) => Self::setting(message),
             _ => Self(ModelError::new_err(message)),
         }
     }

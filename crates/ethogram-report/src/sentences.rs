@@ -145,26 +145,22 @@ pub(crate) fn listed(items: &[String], joint: &str) -> String {
 /// `if give was done 3 or more times since enter: leave 68%, scan 32%`.
 impl fmt::Display for InWords<'_, Rule> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}: {}", opening(&self.when), shares_in_words(&self.next))
+        let shares =
+            likeliest(&self.next).into_iter().map(|(name, share)| format!("{name} {share}"));
+        write!(out, "{}: {}", opening(&self.when), shares.collect::<Vec<_>>().join(", "))
     }
 }
 
-/// `leave 68%, scan 32%`.
-pub(crate) fn shares_in_words(next: &[Next]) -> String {
+/// The likeliest ways on with their shares, and then the rest as one.
+pub(crate) fn likeliest(next: &[Next]) -> Vec<(&str, String)> {
     const SHOWN: usize = 4;
     let mut next: Vec<_> = next.iter().filter(|next| next.weight > 0.0).collect();
     next.sort_by(|a, b| b.weight.total_cmp(&a.weight));
-    let total: f64 = next.iter().map(|next| next.weight).sum();
-    let share = |next: &&Next| {
-        format!("{} {}", next.to.as_deref().unwrap_or("(end)"), percent(next.weight / total))
-    };
-    let shares: Vec<String> = next
-        .iter()
-        .take(SHOWN)
-        .map(share)
-        .chain((next.len() > SHOWN).then(|| "…".into()))
-        .collect();
-    shares.join(", ")
+    let weight = |ways: &[&Next]| ways.iter().map(|next| next.weight).sum::<f64>();
+    let (shown, rest) = next.split_at(next.len().min(SHOWN));
+    let shown = shown.iter().map(|own| (own.to.as_deref().unwrap_or("(end)"), own.weight));
+    let all = shown.chain((!rest.is_empty()).then(|| ("(others)", weight(rest))));
+    all.map(|(name, own)| (name, percent(own / weight(&next)))).collect()
 }
 
 /// `at least 2 and at least 4` says no more than `at least 4`.

@@ -43,7 +43,10 @@ pub(crate) fn label(actions: &Actions, action: ActionId, most: usize) -> String 
 pub(crate) fn wrapped(text: &str, columns: usize) -> Vec<String> {
     const WIDEST: f64 = 300.0;
     let mut lines = vec![String::new()];
-    for word in text.split_inclusive([' ', '_', '/', '-', '+']) {
+    let parts = |word| {
+        str::split_inclusive(word, move |own| str::width(word) > columns && "_/-+".contains(own))
+    };
+    for word in text.split_inclusive(' ').flat_map(parts) {
         let used = lines[lines.len() - 1].width();
         if used > 0 && used + word.trim_end().width() > columns {
             lines.push(String::new());

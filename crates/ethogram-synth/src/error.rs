@@ -31,7 +31,7 @@ pub enum Error {
     #[error("the weights of the types must be from 0 to 1e100, and not all 0")]
     Weights,
     /// No type in the mix has an input or a cycle of this name.
-    #[error("{name:?} cannot be set; what can is {}", listed(known))]
+    #[error("{name:?} cannot be set; {}", if known.is_empty() { "the model has no input or cycle that can".into() } else { format!("these can: {}", listed(known)) })]
     CannotBeSet {
         /// The name given.
         name: String,

@@ -81,6 +81,7 @@ pub fn forecast<'a>(
         warnings.push(Warning::MissingTimes);
     } else if !settings.each_step && matches!(observations.status(0), Status::Silent(_)) {
         warnings.extend(assign::lone_last_time(observations));
+        warnings.extend(stalled(population, observations));
     }
     Ok(Forecasts {
         warnings,
@@ -90,6 +91,26 @@ pub fn forecast<'a>(
         each_step: settings.each_step,
         figure_names,
     })
+}
+
+fn stalled(population: &Population, observations: &Observations) -> Option<Warning> {
+    // For each action, the longest that a case has gone on after it; for ever, if one has ended there.
+    let mut longest = vec![0.0f64; population.actions().len()];
+    for model in population.types().iter().map(|kind| &kind.model) {
+        for (from, edge) in
+            model.graph().edges().iter().filter_map(|own| Some((own.from.action()?, own)))
+        {
+            let wait = model.waits(from, edge.to).and_then(|waits| waits.quantile(1.0));
+            longest[from.index()] = longest[from.index()].max(wait.unwrap_or(f64::INFINITY));
+        }
+    }
+    let ids = population.actions().translate(observations.actions());
+    let mut stalled = observations.cases().enumerate().filter(|(index, case)| {
+        let last = case.actions.last().and_then(|last| ids[last.index()]);
+        matches!((observations.status(*index), last), (Status::Silent(silence), Some(last)) if silence > longest[last.index()])
+    });
+    let first = stalled.next()?.1.id.to_owned();
+    Some(Warning::StalledCases { count: 1 + stalled.count(), first })
 }
 
 impl Forecasts<'_> {

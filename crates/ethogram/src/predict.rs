@@ -137,6 +137,17 @@ impl LiveCase {
                 let known = known.into_iter().map(str::to_owned).collect();
                 return Err(ethogram_synth::Error::CannotBeSet { name: name.clone(), known }.into());
             }
+            let inputs = population.types().iter().flat_map(|kind| &kind.model.details().inputs);
+            let mut alike = inputs.filter(|own| own.name.to_lowercase() == name.to_lowercase());
+            let is_number = value.is_empty() || value.parse().is_ok_and(f64::is_finite);
+            if !is_number
+                && alike.all(|own| own.numeric && own.values.iter().all(|own| own.0 != *value))
+            {
+                let (input, value) = (name.clone(), value.clone());
+                return Err(
+                    ethogram_graph::Error::InputValue { input, value, known: Vec::new() }.into()
+                );
+            }
             observations =
                 observations.with_context(Column::new(name, events.iter().map(|_| value)))?;
         }

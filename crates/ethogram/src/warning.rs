@@ -48,6 +48,13 @@ pub enum Warning {
         /// The case that has it.
         case: String,
     },
+    /// These cases are silent for longer than any fitted wait, after an action with which no fitted case ends.
+    StalledCases {
+        /// How many.
+        count: usize,
+        /// The id of the first.
+        first: String,
+    },
     /// The fitted log said in this column which cases were open, and this log does not.
     MissingOpenColumn(String),
     /// The model has no times, so the time that a case has left cannot be forecast.
@@ -107,6 +114,10 @@ impl fmt::Display for Warning {
             Self::LoneLastTime { case } => write!(
                 out,
                 "the log's last time, in case {case:?}, is far later than the rest, so all other cases count as long over; correct it if it is a slip"
+            ),
+            Self::StalledCases { count, first } => write!(
+                out,
+                "{count} of the cases (first: {first:?}) stopped where no fitted case ends, for longer than any fitted wait; they may be stuck, and are forecast as dropped unless the log says that they are open"
             ),
             Self::MissingOpenColumn(column) => write!(
                 out,

@@ -89,7 +89,7 @@ impl OwnedAgent {
 
 impl Population {
     /// The agent that [`OwnedAgent::save`] wrote. The model may have been edited since, as long as it
-    /// still has the agent's type and its current action.
+    /// still has the agent's type, its current action and those that it has counted.
     pub fn restore_agent(&self, saved: &str) -> Result<OwnedAgent, Error> {
         let damaged = |error: serde_json::Error| Error::SavedAgent(error.to_string());
         let saved = saved.trim_start_matches('\u{feff}');
@@ -159,7 +159,11 @@ impl SavedWalk {
             let at = self.at.as_deref().unwrap_or_default();
             Error::SavedAgent(format!("it stands at {at:?}, which its type no longer does"))
         })?;
-        if !self.is_valid() {
+        if let Some(name) = self.history.lost_count(actions) {
+            return Err(Error::SavedAgent(format!(
+                "its counts need the action {name:?}, which the model no longer has"
+            )));
+        } else if !self.is_valid() {
             return Err(Error::SavedAgent("one of its numbers is out of range".into()));
         }
         (walk.state, walk.steps) = (state, self.steps);

@@ -18,6 +18,17 @@ pub(super) struct Faults<'a> {
     unknown: BTreeMap<(String, String), Vec<usize>>,
 }
 
+/// Serde's words, and a designer's.
+const PLAIN_WORDS: [(&str, &str); 7] = [
+    ("a tuple of size 2", "a pair such as [60, 1]"),
+    ("expected f64", "expected a number"),
+    ("expected u32", "expected a whole number"),
+    ("expected usize", "expected a whole number"),
+    ("expected u8", "expected a whole number"),
+    ("expected a sequence", "expected a list"),
+    ("unknown variant", "unknown word"),
+];
+
 impl<'a> Faults<'a> {
     pub(super) fn new(text: &'a str) -> Self {
         Self { text, line_ends: Vec::new(), found: Vec::new(), unknown: BTreeMap::new() }
@@ -47,7 +58,10 @@ impl<'a> Faults<'a> {
             let message = error.to_string();
             let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
             let line = self.line_of(part) + error.line().saturating_sub(1);
-            self.found.push((line, cause.replace("a tuple of size 2", "a pair such as [60, 1]")));
+            let plain = PLAIN_WORDS
+                .iter()
+                .fold(cause.to_owned(), |cause, (old, new)| cause.replace(old, new));
+            self.found.push((line, plain));
         });
         parsed.ok()
     }

@@ -41,7 +41,8 @@ struct File<'a> {
 #[serde(deny_unknown_fields, expecting = "a type")]
 struct Type<'a> {
     name: String,
-    weight: f64,
+    #[serde(borrow)]
+    weight: &'a RawValue,
     cluster: Option<u32>,
     #[serde(default)]
     counted: bool,
@@ -106,13 +107,13 @@ impl Population {
         let actions = Actions::new(listed.iter().flat_map(|own| &own.0.actions).map(|a| &**a))?;
         let (mut types, mut names) = (Vec::new(), Vec::new());
         for (kind, raw) in &listed {
+            let weight = faults.parse(kind.weight.get()).unwrap_or(1.0);
             let mut reader = TypeReader::new(kind, raw, &actions, &mut faults);
-            if let Err(cause) = BehaviorType::check(&kind.name, kind.weight, names.iter().copied())
-            {
+            if let Err(cause) = BehaviorType::check(&kind.name, weight, names.iter().copied()) {
                 reader.fault(raw, cause);
             }
             names.push(&*kind.name);
-            let &Type { weight, cluster, .. } = kind;
+            let cluster = kind.cluster;
             let loaded = |model| BehaviorType { name: kind.name.clone(), weight, model, cluster };
             types.extend(reader.model(version).map(loaded));
         }

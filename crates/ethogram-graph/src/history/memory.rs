@@ -78,6 +78,12 @@ impl Memory {
             .is_none_or(|own| own.first >= 0 && (0..=own.free).contains(&own.started))
     }
 
+    /// An action whose count it keeps, and which is not among these.
+    pub(crate) fn lost_count(&self, actions: &Actions) -> Option<&str> {
+        let counted = self.counts.iter().flat_map(|own| [Some(&own.0), own.1.as_ref()]).flatten();
+        counted.map(String::as_str).find(|name| actions.id(name).is_none())
+    }
+
     /// `history` has no action yet. A count that the model did not keep before starts from 0.
     pub(crate) fn restore(&self, history: &mut History, program: &Program, actions: &Actions) {
         let (registers, questionnaire) = (&mut history.registers, &program.questionnaire);

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
-from datetime import date
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ethogram import _native
-from ethogram._errors import whole
+from ethogram._errors import SettingError, whole
 from ethogram._values import text, text_or_none
 
 if TYPE_CHECKING:
@@ -60,11 +60,14 @@ class Agent:
         """Takes an action in place of its own choice, with drawn times, and goes on from there."""
         return self.tell(action)
 
-    def tell(self, action: object, start: float | None = None, duration: float | None = None) -> Step:
+    def tell(self, action: object, start: float | timedelta | None = None, duration: float | timedelta | None = None) -> Step:
         """Takes an action that really happened: ``start`` seconds into the case, for ``duration`` seconds.
 
         A time that is not given is drawn.
         """
+        if action is None:
+            raise SettingError("the end cannot be forced; restart() begins a new case")
+        start, duration = (own.total_seconds() if isinstance(own, timedelta) else own for own in (start, duration))
         return Step(*self._native.tell(text(action), start, duration))
 
     def undo(self) -> None:

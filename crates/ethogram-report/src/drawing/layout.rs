@@ -1,7 +1,7 @@
 //! A layered layout from top to bottom, narrow enough for a phone and for paper. Edges pass a row in a
 //! lane of their own, so that none runs through a box.
 
-use super::sketch::{Arrow, END, START, Sketch};
+use super::sketch::{Arrow, END, START, Sketch, connecting};
 use crate::words::pixels;
 
 /// The most that the boxes of one row may take.
@@ -194,9 +194,10 @@ fn sized(sketch: &Sketch, index: usize) -> Slot {
 
 /// Each box lies below those that mostly lead to it, and beside none that it has an edge with.
 fn assign_rows(boxes: &mut [Slot], arrows: &[Arrow]) {
-    // Heavy edges point down, unless heavier ones already lead the other way round.
+    // The main way into each box points down. So do other edges, unless heavier ones lead the other way round.
     let mut above = vec![vec![false; boxes.len()]; boxes.len()];
-    for arrow in arrows.iter().filter(|own| own.usage > 0.0 && own.from != own.to) {
+    let main = connecting(arrows, START).into_iter().map(|rank| &arrows[rank]);
+    for arrow in main.chain(arrows).filter(|own| own.usage > 0.0 && own.from != own.to) {
         if !above[arrow.from][arrow.to] {
             let mut raised = above[arrow.from].clone();
             raised[arrow.from] = true;

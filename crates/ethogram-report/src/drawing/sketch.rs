@@ -5,8 +5,6 @@ use ethogram_graph::{ActionId, Actions, Graph};
 use crate::palette::{GRAY, Palette, by_use};
 use crate::words::{LONGEST_NAME, counted, label, number, percent, shortened, wrapped};
 
-const MOST_ACTIONS: usize = 15;
-const COMMONEST_EDGES: usize = 20;
 pub(super) const START: usize = 0;
 pub(super) const END: usize = 1;
 
@@ -64,8 +62,13 @@ impl<'a> Boxes<'a> {
         let last = heaviest(|edge| [edge.to.action(), edge.from.action()]);
         let all = by_use(graph);
         let telling = first.into_iter().chain(last).chain(telling).map(|own| (own, MOST_TELLING));
+        // A process with few ways through it stays readable with more boxes.
+        let mut weights: Vec<f64> = graph.edges().iter().map(|edge| edge.weight).collect();
+        weights.sort_by(|a, b| b.total_cmp(a));
+        let is_sparse = weights.iter().take(48).sum::<f64>() >= 0.9 * graph.total_weight();
+        let most = if is_sparse { 22 } else { 15 };
         // One more action takes no more room than a box for the others.
-        let most = MOST_ACTIONS + usize::from(all.len() == MOST_ACTIONS + 1);
+        let most = most + usize::from(all.len() == most + 1);
         let mut shown = Vec::new();
         for (action, most) in telling.chain(all.iter().map(|&own| (own, most))) {
             if shown.len() < most && !shown.contains(&action) && graph.weight_leaving(action) > 0.0
@@ -139,12 +142,20 @@ impl<'a> Boxes<'a> {
     ) -> Sketch {
         let is_marked = |arrow: &Arrow| marked.contains(&(arrow.from, arrow.to));
         arrows.retain(|arrow| arrow.usage > 0.0 || is_marked(arrow));
-        arrows.sort_by(|a, b| b.usage.total_cmp(&a.usage));
-        let mut kept = connecting(&arrows, self.len());
-        let common = (0..arrows.len().min(COMMONEST_EDGES))
-            .filter(|&rank| arrows[rank].usage >= 0.002 || rank < COMMONEST_EDGES / 2);
-        common.for_each(|rank| kept[rank] = true);
+        // An edge of the shared box says little.
+        let worth =
+            |own: &Arrow| own.usage * if self.is_shared(own.from.max(own.to)) { 0.25 } else { 1.0 };
+        arrows.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
+        let most = self.len().max(14) * 4 / 3;
+        let mut kept = vec![false; arrows.len()];
+        let common = (0..arrows.len().min(most))
+            .filter(|&rank| arrows[rank].usage >= 0.002 || rank < most / 2);
+        common
+            .chain([START, END].into_iter().flat_map(|root| connecting(&arrows, root)))
+            .for_each(|rank| kept[rank] = true);
         let arrows = arrows.into_iter().zip(kept).filter(|(own, kept)| *kept || is_marked(own));
+        let mut arrows: Vec<Arrow> = arrows.map(|(arrow, _)| arrow).collect();
+        arrows.sort_by(|a, b| b.usage.total_cmp(&a.usage));
         let visits = |index: usize| flows[index].iter().sum::<f64>();
         let shape = |index: usize| {
             let action = self.action(index);
@@ -170,30 +181,21 @@ impl<'a> Boxes<'a> {
                 percent(events(shown) / events(shown + 1))
             ),
         };
-        Sketch {
-            boxes: (0..self.len()).map(shape).collect(),
-            arrows: arrows.map(|(arrow, _)| arrow).collect(),
-            scope,
-        }
+        Sketch { boxes: (0..self.len()).map(shape).collect(), arrows, scope }
     }
 }
 
-/// For each arrow, whether it is among the heaviest that lead from the start to every box, or from every
-/// box to the end. They come heaviest first.
-fn connecting(arrows: &[Arrow], boxes: usize) -> Vec<bool> {
-    let mut kept = vec![false; arrows.len()];
-    for root in [START, END] {
-        let sides =
-            |own: &Arrow| if root == START { (own.from, own.to) } else { (own.to, own.from) };
-        let mut reached: Vec<bool> = (0..boxes).map(|index| index == root).collect();
-        while let Some(rank) = arrows
-            .iter()
-            .position(|own| own.usage > 0.0 && reached[sides(own).0] && !reached[sides(own).1])
-        {
-            (kept[rank], reached[sides(&arrows[rank]).1]) = (true, true);
-        }
+/// The first arrows that lead from the start to every box, or from every box to the end, by their positions.
+pub(super) fn connecting(arrows: &[Arrow], root: usize) -> Vec<usize> {
+    let sides = |own: &Arrow| if root == START { [own.from, own.to] } else { [own.to, own.from] };
+    let (mut reached, mut found) = (vec![root], Vec::new());
+    while let Some(rank) = arrows.iter().position(|own| {
+        own.usage > 0.0 && sides(own).map(|own| reached.contains(&own)) == [true, false]
+    }) {
+        reached.push(sides(&arrows[rank])[1]);
+        found.push(rank);
     }
-    kept
+    found
 }
 
 impl Sketch {

@@ -61,7 +61,7 @@ impl Page<'_> {
             !hallmarks.stated().into_iter().any(|own| difference.to.as_deref() == Some(name(own)))
         };
         let actions = own.actions.iter().filter(is_new).map(|own| self.action(own));
-        let steps = own.differences.iter().map(|own| self.step(own));
+        let steps = own.differences.iter().filter_map(|own| self.step(own));
         let points = self.doers(&hallmarks).into_iter().chain(actions).chain(steps);
         let points: Vec<Markup> = points.take(if is_drawn { MOST_POINTS } else { 1 }).collect();
         html! {
@@ -77,7 +77,7 @@ impl Page<'_> {
                 }
                 @if own.cases > 0 { ul {
                     @for point in &points { li { (point) } }
-                    @if points.is_empty() && own.share < 1.0 { li { "No one step sets them apart." } }
+                    @if points.is_empty() && own.share < 1.0 { li { "No one action or step between two sets them apart." } }
                     @if let Some(&(last, share)) = self.census.endings(kind).first() { li { strong { (percent(share)) } " of those finished end with " (self.chip(name(last))) "." } }
                 } }
             }
@@ -107,32 +107,29 @@ impl Page<'_> {
         if inside.value > *outside {
             return self.sentence(action, html! { "They do " (chip) });
         }
-        html! { "They " (if inside.value == 0.0 { "never" } else { "hardly ever" }) " do " (chip) "; the others do it " (times(*outside)) " a case." }
+        html! { "They " (if inside.value == 0.0 { "never" } else { "hardly ever" }) " do " (chip) "; the others do it " (times(rounded(*outside))) " a case." }
     }
 
-    fn step(&self, step: &Difference) -> Markup {
-        let chip = |name: &Option<String>| self.chip(name.as_deref().unwrap_or(""));
-        let (verb, action) = match (&step.from, &step.to) {
-            (None, to) => (" begin with ", to),
-            (from, None) => (" end with ", from),
-            (from, to) if from == to => {
-                return self.sentence(step, html! { "They repeat " (chip(from)) });
-            }
-            (from, to) => {
-                return self
-                    .sentence(step, html! { "They go from " (chip(from)) " to " (chip(to)) });
-            }
-        };
+    /// The card has a line of its own for how cases end.
+    fn step(&self, step: &Difference) -> Option<Markup> {
+        let to = self.chip(step.to.as_ref()?);
         let inside = Interval {
             low: step.inside.low.max(0.0),
             high: step.inside.high.min(1.0),
             ..step.inside
         };
-        html! { strong { (percent(inside.value)) } (range(inside, percent)) (verb) (chip(action)) ", against " (percent(step.outside)) " of the others." }
+        Some(match &step.from {
+            None => {
+                html! { strong { (percent(inside.value)) } (range(inside, percent)) " begin with " (to) ", against " (percent(step.outside)) " of the others." }
+            }
+            from if *from == step.to => self.sentence(step, html! { "They repeat " (to) }),
+            Some(from) => {
+                self.sentence(step, html! { "They go from " (self.chip(from)) " to " (to) })
+            }
+        })
     }
 
     fn sentence(&self, difference: &Difference, opening: Markup) -> Markup {
-        let rounded = |rate: f64| (rate * 100.0).round() / 100.0;
         let rate = |rate: f64| number(rounded(rate));
         html! {
             (opening) " " strong { (times(rounded(difference.inside.value))) } " a case" (range(Interval { low: difference.inside.low.max(0.0), ..difference.inside }, rate))
@@ -141,6 +138,10 @@ impl Page<'_> {
             @else { ", against " (rate(difference.outside)) " for the others." }
         }
     }
+}
+
+fn rounded(rate: f64) -> f64 {
+    (rate * 100.0).round() / 100.0
 }
 
 /// With a space before it, unless it is too narrow to show.

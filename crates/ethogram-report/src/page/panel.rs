@@ -10,7 +10,7 @@ use crate::InWords;
 use crate::drawing::{Choice, Sketch};
 use crate::palette::by_use;
 use crate::rule_tree::{Branch, Then, tree};
-use crate::sentences::shares_in_words;
+use crate::sentences::likeliest;
 use crate::words::{
     LONGEST_NAME, counted, label, number, percent, shortened, spread_in_words, times,
 };
@@ -53,7 +53,7 @@ impl Page<'_> {
                         }
                     }
                 } }
-                @for panel in made.values() { (panel) }
+                .scroll tabindex="0" role="group" aria-label="The chosen action" { @for panel in made.values() { (panel) } }
                 @if made.len() <= all.len() {
                     p.quiet { "To stay small, the page leaves out " (counted(all.len() + 1 - made.len(), "rarer action")) @if lacking > 0 { ", with " (counted(lacking, "decision point")) } ". The model file has them." }
                 }
@@ -106,7 +106,7 @@ impl<'a> Panels<'a> {
     fn of(&self, node: Source, is_drawn: bool) -> Markup {
         let (graph, name) = (self.model.graph(), self.page.scene.actions.node_name(node));
         let (decision, visits, most) =
-            (self.decision(node), graph.weight_leaving(node), if is_drawn { 8 } else { 3 });
+            (self.decision(node), graph.weight_leaving(node), if is_drawn { 6 } else { 3 });
         let timings = name
             .and_then(|name| self.timing.get(name))
             .map_or(&[][..], |own| &own[..own.len().min(most / 2)]);
@@ -114,9 +114,9 @@ impl<'a> Panels<'a> {
             .panel.decides[decision.is_some()] data-panel=(key(node)) hidden {
                 h4 { (shortened(name.unwrap_or("(start)"), LONGEST_NAME)) }
                 @if name.is_some() { p.quiet { "Done " (times(visits)) ", or " (number(visits / graph.weight_leaving(Source::Start))) " per case." } }
+                .screen { (self.ways("Leads to", graph.leaving(node), most, true)) }
                 @if let Some(decision) = decision { (self.rules(decision)) }
                 .screen {
-                    (self.ways("Leads to", graph.leaving(node), most, true))
                     @if let Some(edges) = self.arriving.get(&node) { (self.ways("Comes from", edges, most, false)) }
                     @for timing in timings { (timing_rules(timing)) }
                 }
@@ -128,10 +128,15 @@ impl<'a> Panels<'a> {
         let conditions: Vec<_> = decision.rules.iter().map(|rule| &*rule.when).collect();
         let outcome = |rule: usize| {
             let next = &decision.rules[rule].next;
-            (shares_in_words(next), next.iter().map(|own| own.weight).sum())
+            let steps = next.iter().map(|own| own.weight).sum::<f64>().round() as usize;
+            html! {
+                @for (place, (name, share)) in likeliest(next).into_iter().enumerate() { @if place > 0 { ", " } (shortened(name, 72)) " " b { (share) } }
+                @if self.model.details().counted { " " i { "of " (counted(steps, "step")) } }
+            }
         };
         html! {
-            (branches(&tree(&conditions), &outcome, self.model.details().counted))
+            p.screen { "◆ Rules decide among them:" }
+            (branches(&tree(&conditions), &outcome))
             @if conditions.last().is_some_and(|last| !last.is_empty()) { p.quiet { "Where no line holds, the edges alone decide." } }
         }
     }
@@ -169,15 +174,18 @@ impl<'a> Panels<'a> {
 
 fn timing_rules(timing: &Timing) -> Markup {
     let conditions: Vec<_> = timing.rules.iter().map(|rule| &*rule.when).collect();
-    let outcome = |rule: usize| (InWords(&timing.rules[rule]).times(), timing.rules[rule].weight());
+    let outcome =
+        |rule: usize| html! { (shortened(&InWords(&timing.rules[rule]).times(), LONGEST)) };
     html! {
-        p.timed { (shortened(&InWords(timing).to_string(), LONGEST)) ":" }
-        (branches(&tree(&conditions), &outcome, false))
+        details open[conditions.len() == 1] {
+            summary { (shortened(&InWords(timing).to_string(), LONGEST)) }
+            (branches(&tree(&conditions), &outcome))
+        }
     }
 }
 
-/// `outcome` gives what a rule leads to, and its weight.
-fn branches(all: &[Branch], outcome: &dyn Fn(usize) -> (String, f64), counted: bool) -> Markup {
+/// `outcome` says what a rule leads to.
+fn branches(all: &[Branch], outcome: &dyn Fn(usize) -> Markup) -> Markup {
     html! {
         ul.rules { @for (place, Branch { when, then }) in all.iter().enumerate() { li {
             @let when: Vec<String> = when.iter().map(|&own| InWords::<Condition>(own).to_string()).collect();
@@ -189,12 +197,10 @@ fn branches(all: &[Branch], outcome: &dyn Fn(usize) -> (String, f64), counted: b
             }
             (shortened(&when.join(" and "), LONGEST))
             @match then {
-                Then::Ask(within) => { ":" (branches(within, outcome, counted)) }
+                Then::Ask(within) => { ":" (branches(within, outcome)) }
                 Then::Rule(rule) => {
-                    @let (next, weight) = outcome(*rule);
-                    @if counted { " (" (times(weight.round())) ")" }
                     @if all.len() > 1 || !when.is_empty() { ":" }
-                    p { (shortened(&next, LONGEST)) }
+                    p { (outcome(*rule)) }
                 }
             }
         } } }

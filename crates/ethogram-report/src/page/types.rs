@@ -105,8 +105,8 @@ impl Page<'_> {
                     (figure("How it ends", "The commonest last actions of finished cases.", &bars(endings.iter().take(MOST_BARS).map(ending))))
                 }
                 @if !held.is_empty() { (figure("A sample of cases", "One case a row, from its first action on.", &plots.rows(&mut held))) }
+                @if !examples.is_empty() && !self.held.all.is_empty() { .examples { h4 { "The most typical cases" } (self.cases(examples)) } }
             }
-            @if !examples.is_empty() && !self.held.all.is_empty() { h4 { "The most typical cases" } (self.cases(examples)) }
         }
     }
 }

@@ -20,6 +20,7 @@ pub(crate) fn result_warning(warning: &ethogram::Warning) -> String {
         ethogram::Warning::OpenCases { .. } => {
             format!("{warning}; if none is, say so with --finished")
         }
+        ethogram::Warning::StalledCases { .. } => format!("{warning}, as with --open COLUMN"),
         ethogram::Warning::InputsUnknown(_) => {
             format!("{warning}; give them with --set NAME=VALUE")
         }

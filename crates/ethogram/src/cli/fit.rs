@@ -93,6 +93,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     })
     .with_context(|| args.input.name())?;
     warn(&fit.warnings);
+    if args.by.is_some() {
+        note(
+            "note: given groups always differ a little; `compare` says where that is more than chance",
+        );
+    }
 
     let write = || {
         staging.write(0, |out| fit.population.write_json(out))?;

@@ -140,8 +140,8 @@ fn steps(
         let counted = |action: &&ActionId| Some(**action) != ignored;
         case.actions.iter().filter(counted).for_each(|&action| note(Figure::Count(action), 1.0));
         case.actions
-            .last()
-            .filter(counted)
+            .iter()
+            .rfind(counted)
             .into_iter()
             .for_each(|&action| note(Figure::Ending(action), 1.0));
     }

@@ -33,6 +33,9 @@ pub enum EditFault {
         /// The action.
         action: String,
     },
+    /// This type was named after it had been merged.
+    #[error("the type {0:?} is merged into another; use the first name of that merge")]
+    Merged(String),
     /// Fewer than two types were to be merged.
     #[error("merging takes two types or more")]
     TooFewTypes,
@@ -52,7 +55,7 @@ pub enum EditFault {
         "{action:?} cannot be scaled by {factor}: it is done {count:.3} times a case, and the {} that other weights give is about {limit:.3} ({:.2} times that), since {}",
         if *factor > 1.0 { "most" } else { "least" },
         limit / count,
-        if *factor > 1.0 { "the edges and rules offer no more chances to do it" } else { "the edges and rules offer no way round it" },
+        if *factor > 1.0 { "the edges and rules offer no more chances to do it, short of long loops" } else { "the edges and rules offer no way round it, short of long loops" },
     )]
     OutOfReach {
         /// The action.

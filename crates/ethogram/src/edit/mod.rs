@@ -9,6 +9,7 @@ mod sample;
 mod scale;
 mod share;
 mod tables;
+mod tilt;
 mod usage;
 
 use ethogram_classify::Origin;
@@ -85,8 +86,14 @@ pub fn edit(original: &Population, edits: &Edits, progress: Progress) -> Result<
         population = merge::merged(&population, &group, progress)?;
         only = only.map(|name| if group.contains(&name) { group[0].clone() } else { name });
     }
-    let shares = edits.share.iter().map(|(name, share)| Ok((names.of_type(name)?, *share)));
-    population = share::with_shares(population, &shares.collect::<Result<Vec<_>, Error>>()?)?;
+    let remaining = |name: String| match population.type_named(&name) {
+        Some(_) => Ok(name),
+        None => Err(EditFault::Merged(name)),
+    };
+    let shares =
+        edits.share.iter().map(|(name, share)| Ok((remaining(names.of_type(name)?)?, *share)));
+    let shares = shares.collect::<Result<Vec<_>, Error>>()?;
+    population = share::with_shares(population, &shares)?;
     let scales =
         edits.scale.iter().map(|(name, factor)| Ok((scope(&population, name, &only)?, *factor)));
     let scales = scales.collect::<Result<Vec<_>, Error>>()?;

@@ -1,8 +1,8 @@
 //! Lets cases skip an action.
 //!
 //! The action's own rules, and those that ask about it, may be what ends a cycle or picks a route. So
-//! the nodes that it touches are learned again, from simulated cases with the action left out. All
-//! other nodes stay as they are.
+//! the nodes that it touches are learned again, from simulated cases with the action left out. Last, any
+//! edge that is now taken more or less often than in those cases is corrected.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,9 +10,9 @@ use ethogram_graph::{
     ActionId, Actions, BehaviorType, Condition, Decision, Details, Edge, Graph, Model,
     Observations, Population, Progress, Source, Target, Timed, Timing,
 };
-use ethogram_magic::relearn;
+use ethogram_magic::{average_graph, relearn};
 
-use super::{EditFault, rounded, sample};
+use super::{EditFault, rounded, sample, tilt};
 use crate::Error;
 
 pub(super) fn without(
@@ -77,7 +77,55 @@ pub(super) fn without(
     let graph = Graph::new(edges)?;
     move_times(&mut details, &graph, action, actions);
     forget(&mut details, name);
-    Ok(Model::with_details(graph, details, actions)?)
+    let model = Model::with_details(graph, details, actions)?;
+    calibrated(population, BehaviorType { weight: 1.0, model, ..kind.clone() }, &cases, progress)
+}
+
+/// Rules and habits elsewhere see another history now. If each edge has its share of the steps from its node
+/// all the same, each action keeps its count.
+fn calibrated(
+    population: &Population,
+    mut kind: BehaviorType,
+    cases: &Observations,
+    progress: Progress,
+) -> Result<Model, Error> {
+    const ROUNDS: usize = 8;
+    /// In standard errors. A row within this stays as it is.
+    const NOISE: f64 = 4.0;
+    let actions = population.actions();
+    let graph_of =
+        |cases: &Observations| average_graph(cases).renumbered(&actions.translate(cases.actions()));
+    let (wanted, mut best) = (graph_of(cases), (f64::MAX, kind.model.clone()));
+    for _ in 0..ROUNDS {
+        let taken = graph_of(&sample::of(population, vec![kind.clone()], progress)?);
+        let rate = |graph: &Graph, node: Source| {
+            graph.weight_leaving(node) / graph.weight_leaving(Source::Start)
+        };
+        let miss = |node| (rate(&taken, node).sqrt() - rate(&wanted, node).sqrt()).powi(2);
+        let miss: f64 = wanted.rows().map(|row| miss(row[0].from)).sum();
+        if miss < best.0 {
+            best = (miss, kind.model.clone());
+        }
+        // An edge's count as it should be, and as it is.
+        let counts = |from, to| {
+            [wanted.probability(from, to) * taken.weight_leaving(from), taken.weight(from, to)]
+        };
+        let is_off = |edge: &&Edge| {
+            let [due, count] = counts(edge.from, edge.to);
+            (due - count).abs() > NOISE * (due + count + 1.0).sqrt()
+        };
+        let off: BTreeSet<Source> =
+            kind.model.graph().edges().iter().filter(is_off).map(|own| own.from).collect();
+        if off.is_empty() {
+            break;
+        }
+        let factor = |from, to| match counts(from, to) {
+            [due, count] if off.contains(&from) => ((due + 10.0) / (count + 10.0)).clamp(0.5, 2.0),
+            _ => 1.0,
+        };
+        kind.model = tilt::tilted(&kind.model, actions, factor)?;
+    }
+    Ok(best.1)
 }
 
 fn mean_length(cases: &Observations) -> f64 {

@@ -5,14 +5,14 @@
 //! edge is tilted by the chance that it leads to the action. On a plain chain, that is the least change
 //! of the cases' distribution that gives the count. That tilt is weak where nearly every way leads to the
 //! action, so it is last tried many times over.
+//!
+//! A few cases in a long loop could also give the count. A model that has such loops is not taken.
 
-use ethogram_graph::{
-    ActionId, BehaviorType, Edge, Graph, Model, Next, Population, Progress, Target,
-};
+use ethogram_graph::{ActionId, BehaviorType, Graph, Population, Progress, Source, Target};
 use rayon::prelude::*;
 
 use super::usage::Usage;
-use super::{EditFault, Scope, rounded};
+use super::{EditFault, Scope, tilt};
 use crate::Error;
 
 /// The largest factor, on a count or on an edge.
@@ -35,8 +35,14 @@ pub(super) fn scaled(
         } else if searches.iter().any(|own| own.name == name) {
             return Err(EditFault::Twice(name.into()).into());
         }
-        let mut search = Search { scope, name, factor: *factor, count: 0.0, progress };
-        search.count = search.count_in(population)?;
+        let mut search =
+            Search { scope, name, factor: *factor, count: 0.0, most_repeats: Vec::new(), progress };
+        if let Some(usage) = search.usage_in(population)? {
+            search.count = usage.counts[scope.action.index()];
+            // If a plain loop gave all of the change, repeats would grow by up to twice the factor.
+            let room = 2.0 * scales.iter().map(|own| own.1.max(own.1.recip())).product::<f64>();
+            search.most_repeats = usage.repeats().map(|own| room * own.max(1.0)).collect();
+        }
         if !search.count.is_normal() {
             return Err(EditFault::TooRare(name.into()).into());
         }
@@ -44,7 +50,7 @@ pub(super) fn scaled(
     }
     let (mut population, mut holding) = (population.clone(), 0);
     for search in searches.iter().cycle().take(MOST_ROUNDS * searches.len()) {
-        let miss = search.miss(search.count_in(&population)?);
+        let Some(miss) = search.miss_in(&population)? else { break };
         if miss.abs() > 2.0 * TOLERANCE {
             (population, holding) = (search.run(&population, miss)?, 0);
         }
@@ -62,27 +68,49 @@ struct Search<'a> {
     factor: f64,
     /// Before any edit, in a case of the types that do it.
     count: f64,
+    /// For each action, the limit on [`Usage::repeats`].
+    most_repeats: Vec<f64>,
     progress: Progress<'a>,
 }
 
 impl Search<'_> {
-    /// The log of a count over the one that is wanted.
-    fn miss(&self, count: f64) -> f64 {
-        (count / (self.count * self.factor)).ln().clamp(-30.0, 30.0)
+    /// The log of the count over the one that is wanted. `None` where cases are caught in loops.
+    fn miss_in(&self, population: &Population) -> Result<Option<f64>, Error> {
+        /// The repeats of a rarer action are too uncertain.
+        const COMMON: f64 = 0.05;
+        let is_sound = |usage: &Usage| {
+            let mut actions =
+                usage.repeats().zip(&self.most_repeats).zip(&usage.counts).enumerate();
+            actions.all(|(action, ((own, most), &count))| {
+                own <= *most || (count < COMMON && action != self.scope.action.index())
+            })
+        };
+        let count = self
+            .usage_in(population)?
+            .filter(is_sound)
+            .map(|own| own.counts[self.scope.action.index()]);
+        Ok(count.map(|count| (count / (self.count * self.factor)).ln().clamp(-30.0, 30.0)))
     }
 
-    /// It is infinite where cases hardly end.
-    fn count_in(&self, population: &Population) -> Result<f64, Error> {
+    /// In a case of the types that do the action. `None` where cases hardly end.
+    fn usage_in(&self, population: &Population) -> Result<Option<Usage>, Error> {
         let (action, count) = (self.scope.action, population.actions().len());
         let types = population.types().iter().zip(&self.scope.types).filter(|own| *own.1);
         let types: Vec<&BehaviorType> = types.map(|own| own.0).collect();
         let total: f64 = types.iter().map(|kind| kind.weight).sum();
-        let part = |kind: &&BehaviorType| {
-            let share = if total > 0.0 { kind.weight / total } else { 1.0 / types.len() as f64 };
-            let usage = Usage::of(&kind.model, count, &[action], 0, self.progress)?;
-            Ok(usage.map_or(f64::INFINITY, |usage| share * usage.counts[action.index()]))
+        let events = |kind: &&BehaviorType| {
+            let graph = kind.model.graph();
+            kind.weight * graph.weight_leaving(action) / graph.weight_leaving(Source::Start)
         };
-        Ok(types.par_iter().map(part).collect::<Result<Vec<f64>, Error>>()?.iter().sum())
+        let most = types.iter().map(events).fold(0.0, f64::max);
+        let part = |kind: &&BehaviorType| {
+            // A type that adds little to the count need not be counted well.
+            let watched = (events(kind) >= 0.1 * most).then_some(action);
+            let share = if total > 0.0 { kind.weight / total } else { 1.0 / types.len() as f64 };
+            Ok(Usage::of(&kind.model, count, watched.as_slice(), 0, self.progress)?.map(|own| (share, own)))
+        };
+        let parts = types.par_iter().map(part).collect::<Result<Option<Vec<_>>, Error>>()?;
+        Ok(parts.map(|parts| Usage::mixed(&parts, count)))
     }
 
     /// `miss` is that of the population as it is.
@@ -99,22 +127,31 @@ impl Search<'_> {
             let reach: Vec<Option<Vec<f64>>> = population.types().iter().map(reach).collect();
             // The log of the edges' factor with its miss: the furthest that falls short, and one that goes too far.
             let (mut short, mut far) = ((0.0, miss), None);
+            let mut has_passed = false;
             let mut trial = -miss / f64::from(times);
             for _ in 0..MOST_TRIALS {
                 trial = trial.clamp(-LARGEST.ln(), LARGEST.ln());
                 let edited = self.tilted(population, &reach, trial.exp(), times)?;
-                let own = self.miss(self.count_in(&edited)?);
-                if own.abs() <= TOLERANCE {
+                let own = self.miss_in(&edited)?;
+                if own.is_some_and(|own| own.abs() <= TOLERANCE) {
                     return Ok(edited);
-                } else if own.abs() < nearest.0.abs() {
+                } else if let Some(own) = own.filter(|own| own.abs() < nearest.0.abs()) {
                     nearest = (own, edited);
                 }
+                has_passed |= own.is_some_and(|own| own * direction > 0.0);
+                // Loops mean that it has gone too far, by as much as the last trial fell short.
+                let own = own.unwrap_or(-short.1);
                 if own * direction > 0.0 {
                     far = Some((trial, own));
                 } else {
                     short = (trial, own);
                 }
                 trial = match far {
+                    Some(far)
+                        if !has_passed && (far.0 - short.0).abs() * f64::from(times) < 0.1 =>
+                    {
+                        break;
+                    }
                     // The line through both, kept off their ends so that a sharp bend cannot stall it.
                     Some(far) => {
                         short.0
@@ -125,7 +162,7 @@ impl Search<'_> {
                 };
             }
             // A rare action is counted with noise, which the search cannot get under.
-            if far.is_some() && nearest.0.abs() < 10.0 * TOLERANCE {
+            if has_passed && nearest.0.abs() < 10.0 * TOLERANCE {
                 return Ok(nearest.1);
             }
         }
@@ -145,40 +182,15 @@ impl Search<'_> {
         for ((kind, reach), _) in
             types.iter_mut().zip(reach).zip(&self.scope.types).filter(|own| *own.1)
         {
-            let tilt = |to: Target| {
+            let of_way = |_, to: Target| {
                 let direct = f64::from(to == self.scope.action.into());
-                (1.0 + reach.as_ref().map_or(direct, |reach| reach[to.index()]) * (factor - 1.0))
-                    .powi(times)
+                let reach = reach.as_ref().map_or(direct, |reach| reach[to.index()]);
+                (1.0 + reach * (factor - 1.0)).powi(times)
             };
-            let mut edges = Vec::new();
-            for row in kind.model.graph().rows() {
-                let weights = tilted_row(row.iter().map(|edge| (edge.weight, tilt(edge.to))));
-                edges
-                    .extend(row.iter().zip(weights).map(|(&edge, weight)| Edge { weight, ..edge }));
-            }
-            let (graph, mut details) = (Graph::new(edges)?, kind.model.details().clone());
-            // Rules that have a baseline follow the edges by themselves.
-            let stated = details.decisions.iter_mut().filter(|own| own.baseline.is_empty());
-            for rule in stated.flat_map(|own| &mut own.rules) {
-                let way = |next: &Next| (next.weight, actions.node(&next.to).map_or(1.0, tilt));
-                let weights = tilted_row(rule.next.iter().map(way));
-                rule.next.iter_mut().zip(weights).for_each(|(next, weight)| next.weight = weight);
-            }
-            kind.model = Model::with_details(graph, details, actions)?;
+            kind.model = tilt::tilted(&kind.model, actions, of_way)?;
         }
         Ok(population.with_types(actions, types)?)
     }
-}
-
-/// Weights times their factors, with the sum that they had, since that says how far they are trusted.
-fn tilted_row(ways: impl Iterator<Item = (f64, f64)> + Clone) -> Vec<f64> {
-    let total: f64 = ways.clone().map(|(weight, _)| weight).sum();
-    let mean = ways.clone().map(|(weight, factor)| weight / total * factor).sum::<f64>();
-    let tilted = |(weight, factor): (f64, f64)| match factor / mean {
-        change if (change - 1.0).abs() > 1e-9 => rounded(weight * change),
-        _ => weight,
-    };
-    ways.map(tilted).collect()
 }
 
 /// By [`Target::index`], the chance that a plain chain which goes there does an action, then or later.

@@ -9,6 +9,8 @@ use crate::Error;
 pub(super) struct Usage {
     /// By action id.
     pub(super) counts: Vec<f64>,
+    /// The squares of those counts.
+    squares: Vec<f64>,
     pub(super) seconds: f64,
 }
 
@@ -30,7 +32,9 @@ impl Usage {
         let watched: Vec<ActionId> =
             watched.iter().copied().filter(|&own| !model.graph().leaving(own).is_empty()).collect();
         let (mut agent, mut rng) = (model.agent().with_step_cap(EVENTS.end), seeded(seed));
-        let mut usage = Self { counts: vec![0.0; action_count], seconds: 0.0 };
+        let mut usage = Self::mixed(&[], action_count);
+        // For each action, the last case that did it, and how often.
+        let mut lately = vec![(0, 0.0); action_count];
         // For each watched action, the cases that did it, and its count when the last of them ended.
         let mut doers = vec![(0, 0.0); watched.len()];
         let (mut cases, mut events) = (0u32, 0);
@@ -41,7 +45,10 @@ impl Usage {
             loop {
                 let Ok(step) = agent.step(&mut rng) else { return Ok(None) };
                 let Some(action) = step else { break };
+                let (case, times) = &mut lately[action.index()];
+                *times = if std::mem::replace(case, cases) == cases { *times + 1.0 } else { 1.0 };
                 usage.counts[action.index()] += 1.0;
+                usage.squares[action.index()] += 2.0 * *times - 1.0;
                 (events, over) = (events + 1, agent.span().end.max(over));
                 if events % (1 << 18) == 0 {
                     progress.report("simulating")?;
@@ -56,8 +63,29 @@ impl Usage {
         usage
             .counts
             .iter_mut()
+            .chain(&mut usage.squares)
             .chain([&mut usage.seconds])
             .for_each(|sum| *sum /= f64::from(cases));
         Ok(Some(usage))
+    }
+
+    /// Of several models, each with its share.
+    pub(super) fn mixed(parts: &[(f64, Self)], action_count: usize) -> Self {
+        let mean = |of: &dyn Fn(&Self) -> f64| {
+            parts.iter().fold(0.0, |sum, (share, own)| sum + share * of(own))
+        };
+        Self {
+            counts: (0..action_count).map(|action| mean(&|own| own.counts[action])).collect(),
+            squares: (0..action_count).map(|action| mean(&|own| own.squares[action])).collect(),
+            seconds: mean(&|own| own.seconds),
+        }
+    }
+
+    /// For each action, how often it is done in the case that one of its events belongs to.
+    pub(super) fn repeats(&self) -> impl Iterator<Item = f64> {
+        self.squares
+            .iter()
+            .zip(&self.counts)
+            .map(|(square, count)| square / count.max(f64::MIN_POSITIVE))
     }
 }

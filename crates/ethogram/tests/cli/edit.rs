@@ -75,6 +75,37 @@ fn a_scaled_action_is_done_that_much_more_often() {
 }
 
 #[test]
+fn a_count_is_not_reached_by_catching_a_few_cases_in_a_loop() {
+    let desk = Desk::new();
+    desk.write("old.json", r#"{"format_version": 2, "types": [{"name": "all", "weight": 1, "actions": ["apply", "approve", "file"],
+      "edges": [{"from": null, "to": "apply", "weight": 1},
+        {"from": "apply", "to": "approve", "weight": 1}, {"from": "apply", "to": null, "weight": 1},
+        {"from": "approve", "to": null, "weight": 999}, {"from": "approve", "to": "file", "weight": 1},
+        {"from": "file", "to": "file", "weight": 1}, {"from": "file", "to": null, "weight": 1}]}]}"#);
+    desk.refuses(
+        "edit old.json --scale approve=3 --out new/",
+        1,
+        "the most that other weights give is about 0.99",
+    );
+    desk.ok("edit old.json --scale file=200 --out new/");
+    let counts = counts(&desk, "new/", "file");
+    assert!(
+        counts.iter().filter(|&&own| own > 0.0).count() > 10,
+        "{:?}",
+        counts.iter().sum::<f64>()
+    );
+}
+
+#[test]
+fn removing_a_whole_cycle_but_its_rare_part_keeps_that_parts_count() {
+    let desk = ward("");
+    desk.ok("edit ward --remove scan --remove give --out new.json");
+    ["check dose", "assist", "enter room"]
+        .into_iter()
+        .for_each(|own| assert_factor(&desk, own, 1.0));
+}
+
+#[test]
 fn a_removed_actions_cycle_keeps_its_rounds() {
     let desk = ward("");
     desk.ok("edit ward --remove give --out new.json");

@@ -179,7 +179,7 @@ fn predict_takes_inputs() {
             < Some(0.05)
     );
     desk.refuses("predict model look", 0, "not known (plan)");
-    desk.refuses("predict model look --set age=3", 1, "what can is \"plan\"");
+    desk.refuses("predict model look --set age=3", 1, "these can: \"plan\"");
 }
 
 #[test]

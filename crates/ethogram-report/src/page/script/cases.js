@@ -52,7 +52,11 @@ function caseView([id, type, facts, steps, surprises]) {
   );
 }
 
-for (const place of document.querySelectorAll("[data-case]")) place.replaceWith(caseView(cases[place.dataset.case]));
+for (const place of document.querySelectorAll("[data-case]")) {
+  const own = cases[place.dataset.case];
+  // Marks would draw the eye away from what is typical.
+  place.replaceWith(caseView(place.closest(".examples") ? own.with(-1, []) : own));
+}
 
 if (cases) {
   const AT_ONCE = 10;

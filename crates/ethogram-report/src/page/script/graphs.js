@@ -85,6 +85,7 @@ for (const model of document.querySelectorAll(".model")) {
     choice.value = panel;
     update();
     showTip(null);
+    model.querySelector(".scroll").scrollTop = 0;
     choice.scrollIntoView({ block: panels.offsetLeft > model.offsetLeft + 20 ? "nearest" : "start" });
   });
 }

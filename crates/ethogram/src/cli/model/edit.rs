@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use ethogram::output::FIT_FILES;
 use ethogram::{Edits, Population};
 
 use super::{ModelFile, answer};
@@ -53,7 +54,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if is_piped && args.json {
         crate::bad_usage("--json and --out - cannot share standard output; give --out a file");
     }
-    let path = ethogram::model_path(&args.out);
+    let names_folder = args.out.to_string_lossy().ends_with(std::path::is_separator);
+    let path =
+        if names_folder { args.out.join(FIT_FILES[0]) } else { ethogram::model_path(&args.out) };
     let destination = Destination::claim(&path, args.force)?;
     let population = args.model.load()?;
     let edits = Edits {
@@ -67,6 +70,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let edited = with_progress(|progress| ethogram::edit(&population, &edits, progress))
         .with_context(|| args.model.name())?;
     destination.write(|out| edited.population.write_json(out))?;
+    let beside = FIT_FILES[1..].iter().map(|name| path.with_file_name(name));
+    for stale in beside.filter(|own| path.ends_with(FIT_FILES[0]) && own.exists()) {
+        note(format_args!(
+            "note: {} is still of the earlier model; `assign` and `report` make new ones",
+            stale.display()
+        ));
+    }
     let effect = &edited.effect;
     match (is_piped, args.json) {
         (true, _) => effect.to_string().lines().for_each(note),
