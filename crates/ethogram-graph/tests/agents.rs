@@ -70,7 +70,7 @@ fn faults_in_rules_are_named_with_their_line() {
             "weight -1",
         ),
         (r#"[{"repeats_at_least": 3}]"#, "[]", 40, "rule 2: it can never apply"),
-        ("repeats_at_least", "repeats", 41, "unknown variant"),
+        ("repeats_at_least", "repeats", 41, "unknown word"),
         (r#""action": "look""#, r#""action": "peek""#, 18, "unknown action \"peek\""),
         (r#""value": "on""#, r#""value": "loud""#, 18, "not among the values"),
         (r#"[["patrol", 1]]"#, r#"[["patrl", 1]]"#, 25, "unknown action"),

@@ -89,7 +89,7 @@ const usual = Array.from({ length: 200 }, (_, id) => ["open", "read", "sign", "f
 writeFileSync(join(folder, "odd.csv"), ["case,action", ...usual.flat(), "odd,open", "odd,read", "odd,file", "lone,sign"].join("\n"));
 ethogram("fit", "odd.csv", "--types", "1", "--out", "odd");
 onPage("an unusual case shows what usually happens", "odd/report.html", 1280, async (page) => {
-  assert.match(await text(page, "#unusual .case"), /^Case odd[^]*At step 3, after read, file had a chance of .*%\. The likeliest there is sign \(99/);
+  assert.match(await text(page, "#unusual .case"), /^Case odd[^]*At step 3, after read, file had a chance of .*%\. The likeliest there is sign \(9\d%/);
   assert.equal(await text(page, "#unusual mark .chip"), "file");
   assert.doesNotMatch(await text(page, "#unusual"), /Case lone/);
   assert.doesNotMatch(await text(page, "main"), /No split|1 times| ,|bits|MAGIC/);

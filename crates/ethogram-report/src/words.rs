@@ -48,7 +48,9 @@ pub(crate) fn wrapped(text: &str, columns: usize) -> Vec<String> {
     };
     for word in text.split_inclusive(' ').flat_map(parts) {
         let used = lines[lines.len() - 1].width();
-        if used > 0 && used + word.trim_end().width() > columns {
+        let is_full = used + word.trim_end().width() > columns
+            || pixels(&lines[lines.len() - 1]) + pixels(word) > WIDEST;
+        if used > 0 && is_full {
             lines.push(String::new());
         }
         for letter in word.chars() {
@@ -67,7 +69,7 @@ pub(crate) fn pixels(line: &str) -> f64 {
         'i' | 'l' | 'j' | 't' | 'f' | 'r' | ' ' | '.' | ',' | ':' => 4.6,
         'm' | 'w' | 'M' | 'W' | '@' | '…' => 11.8,
         'A'..='Z' => 8.8,
-        _ if letter.width() == Some(2) => 12.4,
+        _ if letter.width() == Some(2) => 14.0,
         _ => 7.5,
     };
     line.chars().map(letter).sum()

@@ -32,7 +32,9 @@ fn the_svg_is_well_formed_and_has_only_its_own_elements() {
 fn dot_labels_are_quoted() {
     let dot = ethogram_report::to_dot(&hostile(), |_| true);
     assert!(
-        dot.contains(r#"[label="a\"]-->b""#) && dot.contains(r#"tooltip="\\\\N&amp;amp;lt;"#) && dot.contains(r#"[label="\\N&amp;lt;""#),
+        dot.contains(r#"[label="a\"]-->b""#)
+            && dot.contains(r#"tooltip="\\\\N&amp;lt;"#)
+            && dot.contains(r#"[label="\\N&amp;lt;""#),
         "{dot}"
     );
 }

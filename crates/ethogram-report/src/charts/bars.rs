@@ -19,7 +19,7 @@ pub(crate) fn bars(bars: impl Iterator<Item = Bar>) -> Picture {
     let mut height = 0.0;
     let content = html! {
         @for bar in bars {
-            @let (label, lines) = paragraph(&bar.label, height, 38);
+            @let (label, lines) = paragraph(&bar.label, height);
             @let (top, length) = (height + lines + 2.0, (LONGEST * bar.length.clamp(0.0, 1.0)).round().max(1.0));
             (label)
             rect y=(top) width=(length) height="9" rx="2" fill=(if bar.muted { GRAY } else { BLUE }) {}

@@ -33,7 +33,7 @@ pub(crate) fn durations(rows: &[(String, [Option<f64>; 5])]) -> Picture {
     let content = html! {
         @for (label, points) in rows {
             @let words = points.map(|own| own.map_or("longer than the log tells".into(), wait_in_words));
-            @let (label, lines) = paragraph(&format!("{label}: {}", words[2]), top, 38);
+            @let (label, lines) = paragraph(&format!("{label}: {}", words[2]), top);
             @let ([first, lower, median, upper, last], y) = (points.map(|own| own.map_or(WIDTH, x)), top + lines + 8.0);
             (label)
             g {

@@ -24,9 +24,9 @@ const LINE: f64 = 16.0;
 const BLUE: &str = "#4f83c2";
 const ORANGE: &str = "#e06c1b";
 
-/// Text that is wrapped to a share of the width, from `top` down, and its height.
-fn paragraph(text: &str, top: f64, columns: usize) -> (Markup, f64) {
-    let lines = wrapped(text, columns);
+/// Wrapped text from `top` down, and its height.
+fn paragraph(text: &str, top: f64) -> (Markup, f64) {
+    let lines = wrapped(text, 48);
     let markup = html! { @for (index, line) in lines.iter().enumerate() { text y=(top + 12.0 + LINE * index as f64) { (line) } } };
     (markup, LINE * lines.len() as f64)
 }
@@ -59,7 +59,10 @@ fn key(entries: impl Iterator<Item = (&'static str, String)>, top: f64) -> (Mark
             @let width = (pixels(&name) + 22.0).round();
             @let () = if x > 0.0 && x + width > WIDTH { (x, y) = (0.0, y + LINE) };
             rect x=(x) y=(y + 3.0) width="10" height="10" fill=(color) {}
-            text x=(x + 14.0) y=(y + 12.0) { (name) }
+            @for (index, line) in wrapped(&name, 40).into_iter().enumerate() {
+                @let () = y += if index > 0 { LINE } else { 0.0 };
+                text x=(x + 14.0) y=(y + 12.0) { (line) }
+            }
             @let () = x += width;
         }
     };

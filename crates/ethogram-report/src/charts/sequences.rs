@@ -14,6 +14,8 @@ use crate::words::{label, number};
 
 const LEFT: f64 = 40.0;
 const MOST_COLUMNS: usize = 60;
+/// A plot shows this share of the cases to their end.
+const LONG: f64 = 0.9;
 
 pub(crate) struct Sequences<'a> {
     pub(crate) observations: &'a Observations,
@@ -25,9 +27,16 @@ impl Sequences<'_> {
     /// The share of cases whose latest action is each one, along their time, or their steps if they take none.
     pub(crate) fn states(&self, cases: &[Case]) -> Picture {
         const FLOOR: f64 = 138.0;
-        let lasting = long(cases.iter().filter_map(|case| self.observations.case_duration(case)));
+        let durations = || cases.iter().filter_map(|case| self.observations.case_duration(case));
+        let (usual, lasting) = (quantile(durations(), 0.5), quantile(durations(), LONG));
+        // Where most cases are over early, the axis is stretched so that their median is in its middle.
+        let stretch =
+            Some((lasting / usual - 1.0).powi(2)).filter(|own| own.is_finite() && *own > 16.0);
+        let seconds_at = |share: f64| {
+            lasting * stretch.map_or(share, |own| (own.powf(share) - 1.0) / (own - 1.0))
+        };
         let times = self.observations.times().filter(|_| lasting > 0.0);
-        let steps = long(cases.iter().map(|case| case.actions.len() as f64));
+        let steps = quantile(cases.iter().map(|case| case.actions.len() as f64), LONG);
         let columns = if times.is_some() { MOST_COLUMNS } else { MOST_COLUMNS.min(steps as usize) };
         let mut counts = vec![vec![0.0; columns]; self.colored.len() + 1];
         for (case, column) in
@@ -36,10 +45,10 @@ impl Sequences<'_> {
             let middle = (column as f64 + 0.5) / columns as f64;
             let step = match times.map(|all| &all[case.events.clone()]) {
                 Some(times) => {
-                    let now = times[0].saturating_add((middle * lasting * 1e9) as i64);
+                    let now = times[0].saturating_add((seconds_at(middle) * 1e9) as i64);
                     let begun = times.partition_point(|&time| time <= now);
                     let has_ended = begun == times.len()
-                        && self.observations.case_duration(case) < Some(middle * lasting);
+                        && self.observations.case_duration(case) < Some(seconds_at(middle));
                     if has_ended { begun } else { begun.saturating_sub(1) }
                 }
                 None => (middle * steps) as usize,
@@ -68,8 +77,15 @@ impl Sequences<'_> {
         let (ticks, title) = match times {
             Some(_) => {
                 let tick =
-                    |share: f64| (LEFT + share * (WIDTH - LEFT), wait_in_words(share * lasting));
-                ([0.0, 0.5, 1.0].map(tick).into(), "Time since the case began")
+                    |share: f64| (LEFT + share * (WIDTH - LEFT), wait_in_words(seconds_at(share)));
+                (
+                    [0.0, 0.5, 1.0].map(tick).into(),
+                    if stretch.is_some() {
+                        "Time since the case began, on a log scale"
+                    } else {
+                        "Time since the case began"
+                    },
+                )
             }
             None => (step_ticks(steps, LEFT), "Step"),
         };
@@ -87,7 +103,7 @@ impl Sequences<'_> {
     pub(crate) fn rows(&self, cases: &mut [Case]) -> Picture {
         const ROW: f64 = 4.0;
         cases.sort_by_key(|case| (case.actions.len(), case.actions));
-        let steps = long(cases.iter().map(|case| case.actions.len() as f64)).min(80.0);
+        let steps = quantile(cases.iter().map(|case| case.actions.len() as f64), LONG).min(80.0);
         let mut paths = BTreeMap::new();
         for (row, case) in cases.iter().enumerate() {
             let (first, mut step) = (&case.actions[..case.actions.len().min(steps as usize)], 0);
@@ -117,7 +133,7 @@ impl Sequences<'_> {
 
     fn meaning(&self, layer: usize) -> (&'static str, String) {
         let named = |&(action, color): &(ActionId, _)| {
-            (color, label(self.observations.actions(), action, 36))
+            (color, label(self.observations.actions(), action, 72))
         };
         self.colored.get(layer).map_or((GRAY, "other actions".into()), named)
     }
@@ -135,11 +151,11 @@ impl Sequences<'_> {
     }
 }
 
-/// What nine in ten stay within; 0 if there are none.
-fn long(values: impl Iterator<Item = f64>) -> f64 {
+/// What this share of the values stays within; 0 if there are none.
+fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
-    values.get(values.len() * 9 / 10).copied().unwrap_or(0.0)
+    values.get((values.len() as f64 * share) as usize).copied().unwrap_or(0.0)
 }
 
 fn step_ticks(steps: f64, left: f64) -> Vec<(f64, String)> {

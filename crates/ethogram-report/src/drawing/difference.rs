@@ -1,7 +1,8 @@
 //! The drawing of where one group's choices differ from the others'.
 
-use ethogram_graph::{Actions, Graph, Source};
+use ethogram_graph::{ActionId, Actions, Graph, Source};
 
+use super::layout::fullest;
 use super::sketch::{Boxes, END, START, Sketch};
 use crate::GroupDifference;
 use crate::palette::Palette;
@@ -16,10 +17,29 @@ impl Sketch {
         group: &str,
         choices: impl Iterator<Item = &'a GroupDifference>,
     ) -> Self {
-        const MOST_MARKED: usize = 20;
         let id = |name: &Option<String>| name.as_ref().and_then(|name| actions.id(name));
         let choices: Vec<_> = choices.map(|own| ([id(&own.from), id(&own.to)], own)).collect();
-        let boxes = Boxes::new(actions, whole, choices.iter().flat_map(|own| own.0).flatten());
+        let telling = || choices.iter().flat_map(|own| own.0).flatten();
+        fullest(|most| {
+            Self::marked(
+                &Boxes::new(actions, whole, telling(), most),
+                whole,
+                palette,
+                group,
+                &choices,
+            )
+        })
+    }
+
+    /// Each choice comes with the nodes of its edge.
+    fn marked(
+        boxes: &Boxes,
+        whole: &Graph,
+        palette: &Palette,
+        group: &str,
+        choices: &[([Option<ActionId>; 2], &GroupDifference)],
+    ) -> Self {
+        const MOST_MARKED: usize = 20;
         let flows = boxes.flows(whole);
         let (mut arrows, mut marked) = (boxes.arrows(&flows), Vec::new());
         for arrow in arrows.iter_mut().filter(|arrow| arrow.usage > 0.0) {

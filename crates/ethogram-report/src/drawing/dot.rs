@@ -37,7 +37,7 @@ fn quoted<'a>(lines: impl IntoIterator<Item = &'a str>) -> String {
     format!("\"{}\"", lines.into_iter().map(escaped).collect::<Vec<_>>().join("\\n"))
 }
 
-/// Graphviz reads the backslashes and the entities of a tooltip twice.
+/// Graphviz reads the backslashes of a tooltip twice.
 fn tooltip(text: &str) -> String {
-    quoted(text.replace('\\', "\\\\").replace('&', "&amp;").lines())
+    quoted(text.replace('\\', "\\\\").lines())
 }

@@ -31,6 +31,13 @@ pub(super) struct Layout {
     pub(super) height: f64,
 }
 
+/// The fullest sketch that is legible on one sheet of paper. `sketch` takes the most actions to draw.
+pub(super) fn fullest(sketch: impl Fn(usize) -> Sketch) -> Sketch {
+    const TALLEST: f64 = 1180.0;
+    let mut fuller = [22, 18, 15].into_iter().map(&sketch);
+    fuller.find(|own| Layout::new(own).height <= TALLEST).unwrap_or_else(|| sketch(12))
+}
+
 impl Layout {
     pub(super) fn new(sketch: &Sketch) -> Self {
         const TRIALS: usize = 12;

@@ -2,6 +2,7 @@
 
 use ethogram_graph::{ActionId, Actions, Graph, Model, Population};
 
+use super::layout::fullest;
 use super::sketch::{Arrow, Boxes, START, Sketch};
 use crate::palette::Palette;
 use crate::words::{percent, shortened, spread_in_words, times};
@@ -60,12 +61,16 @@ impl<'a> Scene<'a> {
 
     /// `telling` actions get a box. With `lacking`, it has the main edges that only other types take.
     pub(crate) fn sketch(&self, model: &Model, telling: &[ActionId], lacking: bool) -> Sketch {
+        let favored = Contrasts { own: model.graph(), whole: &self.whole }.actions();
+        let telling = || telling.iter().copied().chain(favored.iter().take(3).map(|own| own.what));
+        fullest(|most| {
+            self.in_boxes(model, &Boxes::new(self.actions, model.graph(), telling(), most), lacking)
+        })
+    }
+
+    fn in_boxes(&self, model: &Model, boxes: &Boxes, lacking: bool) -> Sketch {
         const MOST_MARKED: usize = 5;
-        let graph = model.graph();
-        let favored = Contrasts { own: graph, whole: &self.whole }.actions();
-        let favored = favored.into_iter().take(3).map(|mark| mark.what);
-        let boxes = Boxes::new(self.actions, graph, telling.iter().copied().chain(favored));
-        let [own, whole] = [graph, &self.whole].map(|graph| boxes.flows(graph));
+        let [own, whole] = [model.graph(), &self.whole].map(|graph| boxes.flows(graph));
         let mut arrows = boxes.arrows(&own);
         for Arrow { from, to, tip, difference, probability, .. } in &mut arrows {
             let way = |flows: &[Vec<f64>]| [flows[*from][*to], flows[*from].iter().sum()];

@@ -3,7 +3,7 @@
 use ethogram_graph::{ActionId, Actions, Graph};
 
 use crate::palette::{GRAY, Palette, by_use};
-use crate::words::{LONGEST_NAME, counted, label, number, percent, shortened, wrapped};
+use crate::words::{LONGEST_NAME, counted, label, percent, shortened, times, wrapped};
 
 pub(super) const START: usize = 0;
 pub(super) const END: usize = 1;
@@ -47,11 +47,13 @@ pub(super) struct Boxes<'a> {
 }
 
 impl<'a> Boxes<'a> {
-    /// The commonest first and last actions get a box, then the `telling` ones, then the commonest.
+    /// The commonest first and last actions get a box, then the `telling` ones, then the commonest,
+    /// up to `most`.
     pub(super) fn new(
         actions: &'a Actions,
         graph: &Graph,
         telling: impl Iterator<Item = ActionId>,
+        most: usize,
     ) -> Self {
         const MOST_TELLING: usize = 9;
         let heaviest = |side: fn(&ethogram_graph::Edge) -> [Option<ActionId>; 2]| {
@@ -66,7 +68,7 @@ impl<'a> Boxes<'a> {
         let mut weights: Vec<f64> = graph.edges().iter().map(|edge| edge.weight).collect();
         weights.sort_by(|a, b| b.total_cmp(a));
         let is_sparse = weights.iter().take(48).sum::<f64>() >= 0.9 * graph.total_weight();
-        let most = if is_sparse { 22 } else { 15 };
+        let most = if is_sparse { most } else { most.min(15) };
         // One more action takes no more room than a box for the others.
         let most = most + usize::from(all.len() == most + 1);
         let mut shown = Vec::new();
@@ -162,14 +164,11 @@ impl<'a> Boxes<'a> {
             let name = action
                 .map_or(self.name(index), |own| shortened(self.actions.name(own), LONGEST_NAME));
             Shape {
-                lines: wrapped(&self.name(index), 22),
+                lines: wrapped(&self.name(index), 26),
                 color: (index > END).then(|| action.map_or(GRAY, |own| palette.color(own))),
                 action,
                 decides: false,
-                tip: format!(
-                    "{name}: {} times",
-                    number(visits(if index == END { START } else { index }))
-                ),
+                tip: format!("{name}: {}", times(visits(if index == END { START } else { index }))),
             }
         };
         let events = |boxes: usize| (2..2 + boxes).map(visits).sum::<f64>();

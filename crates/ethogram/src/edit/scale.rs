@@ -107,7 +107,8 @@ impl Search<'_> {
             // A type that adds little to the count need not be counted well.
             let watched = (events(kind) >= 0.1 * most).then_some(action);
             let share = if total > 0.0 { kind.weight / total } else { 1.0 / types.len() as f64 };
-            Ok(Usage::of(&kind.model, count, watched.as_slice(), 0, self.progress)?.map(|own| (share, own)))
+            Ok(Usage::of(&kind.model, count, watched.as_slice(), 0, self.progress)?
+                .map(|own| (share, own)))
         };
         let parts = types.par_iter().map(part).collect::<Result<Option<Vec<_>>, Error>>()?;
         Ok(parts.map(|parts| Usage::mixed(&parts, count)))

@@ -75,25 +75,17 @@ fn a_scaled_action_is_done_that_much_more_often() {
 }
 
 #[test]
-fn a_count_is_not_reached_by_catching_a_few_cases_in_a_loop() {
+fn a_count_is_not_reached_by_catching_cases_in_a_loop() {
     let desk = Desk::new();
-    desk.write("old.json", r#"{"format_version": 2, "types": [{"name": "all", "weight": 1, "actions": ["apply", "approve", "file"],
-      "edges": [{"from": null, "to": "apply", "weight": 1},
-        {"from": "apply", "to": "approve", "weight": 1}, {"from": "apply", "to": null, "weight": 1},
-        {"from": "approve", "to": null, "weight": 999}, {"from": "approve", "to": "file", "weight": 1},
-        {"from": "file", "to": "file", "weight": 1}, {"from": "file", "to": null, "weight": 1}]}]}"#);
-    desk.refuses(
-        "edit old.json --scale approve=3 --out new/",
-        1,
-        "the most that other weights give is about 0.99",
-    );
-    desk.ok("edit old.json --scale file=200 --out new/");
-    let counts = counts(&desk, "new/", "file");
-    assert!(
-        counts.iter().filter(|&&own| own > 0.0).count() > 10,
-        "{:?}",
-        counts.iter().sum::<f64>()
-    );
+    // Half of the cases would leave undeclined only after some thirty calls.
+    desk.write("old.json", r#"{"format_version": 2, "types": [{"name": "all", "weight": 1, "actions": ["call", "decline"],
+      "edges": [{"from": null, "to": "call", "weight": 1}, {"from": "decline", "to": null, "weight": 1},
+        {"from": "call", "to": "call", "weight": 30}, {"from": "call", "to": "decline", "weight": 69},
+        {"from": "call", "to": null, "weight": 0.5}]}]}"#);
+    desk.refuses("edit old.json --scale decline=0.5 --out new/", 1, "short of long loops");
+    desk.ok("edit old.json --scale call=3 --out new/");
+    let calls = counts(&desk, "new/", "call").iter().sum::<f64>() / 5000.0;
+    assert!((calls - 3.0 * 99.5 / 69.5).abs() < 0.25, "{calls}");
 }
 
 #[test]

@@ -195,3 +195,15 @@ fn what_cannot_be_forecast_is_named() {
     // With no times, a case may still go on.
     assert_eq!(rows(&desk.ok("forecast shop.json plain.csv --out -"))[0]["next"], "check");
 }
+
+#[test]
+fn a_case_that_stalls_where_none_ends_is_pointed_out() {
+    let desk = Desk::with_fixture("ward.csv");
+    desk.ok("fit ward.csv --out ward --no-report");
+    desk.write("run.csv", desk.read("ward.csv").lines().take(10).collect::<Vec<_>>().join("\n"));
+    desk.refuses(
+        "forecast ward run.csv --as-of 2024-03-02 --out -",
+        0,
+        "1 of the cases (first: \"round-001\") stopped",
+    );
+}

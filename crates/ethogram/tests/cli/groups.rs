@@ -126,7 +126,9 @@ fn the_page_draws_the_difference_and_keeps_names_as_text() {
     desk.ok("compare log.csv --by team --out page.html");
     let page = desk.read("page.html");
     assert!(
-        page.contains("edge more") && page.contains("edge less") && !page.contains("<b>pay"),
+        page.contains("data-difference=\"0.")
+            && page.contains("data-difference=\"-0.")
+            && !page.contains("<b>pay"),
         "{page}"
     );
     desk.refuses("compare log.csv --by team --out page.html", 1, "--force");

@@ -14,6 +14,7 @@ mod models;
 mod one_model;
 mod puzzle;
 mod reading;
+mod report;
 #[cfg(unix)]
 mod writing;
 

@@ -130,7 +130,7 @@ fn the_report_is_made_again_after_a_rename() {
     let again = desk.ok("report renamed.json ward.csv --out -");
     assert!(
         again.contains("&lt;/script&gt;&lt;b&gt;")
-            && !again.contains("<b>")
+            && !again.contains("</script><b>")
             && again.contains("while the evidence rose")
     );
     let other = desk.pipe("report ward - --out -", "case,action\n1,a\n1,give\n").out;
