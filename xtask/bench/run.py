@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from timeit import timeit
 from pathlib import Path
 
 import ethogram
@@ -185,6 +186,11 @@ def python(seed: int) -> None:
     logs |= {name: (shape.timed(seed).collect(), shape.cases) for name, shape in SHAPES.items()}
     for name, (data, cases) in logs.items():
         row(name, *(f"{took:.3f}" for took in calls(data, cases)))
+
+    heading("An agent", "Million steps a second")
+    for name, data in ("The ward's", WARD), ("5 million events", polars):
+        step = ethogram.fit(data).agent(seed=seed).step
+        row(name, f"{1 / timeit(step, number=1_000_000):.2f}")
 
 
 def spark(seed: int) -> None:

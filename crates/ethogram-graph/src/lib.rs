@@ -44,6 +44,7 @@ pub use {
     model::{
         Context, Habit, Lapse, Levels, Ranks, Scale, Situation, Span, Tracer, Transition, Week,
     },
+    sorting::percentile,
     stopwatch::Gap,
     texts::Interner,
 };

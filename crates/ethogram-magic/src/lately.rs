@@ -110,13 +110,8 @@ fn nodes(observations: &Observations, sample: &[Member], model: &Model) -> BTree
 impl Node {
     /// The nanoseconds that nineteen in twenty of its waits stay within.
     fn long_wait(&self) -> i64 {
-        let mut roots: Vec<f64> = self.steps.iter().filter_map(|step| Some(step.wait?.0)).collect();
-        let place = roots.len() * 19 / 20;
-        if roots.is_empty() {
-            0
-        } else {
-            (roots.select_nth_unstable_by(place, f64::total_cmp).1.powi(2) * 1e9) as i64
-        }
+        let roots = self.steps.iter().filter_map(|step| Some(step.wait?.0));
+        ethogram_graph::percentile(roots, 95).map_or(0, |root| (root.powi(2) * 1e9) as i64)
     }
 
     /// The square root of how often an edge is taken against how often it is expected. That root has

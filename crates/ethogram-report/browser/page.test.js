@@ -100,6 +100,7 @@ onPage("every figure saves as an SVG file that stands alone", WARD, 1280, async 
     const blobs = [];
     URL.createObjectURL = (blob) => (blobs.push(blob), "data:,");
     HTMLAnchorElement.prototype.click = () => {};
+    document.querySelector("[type=checkbox]").click();
     for (const button of document.querySelectorAll(".save")) button.click();
     const parsed = async (blob) => new DOMParser().parseFromString(await blob.text(), "image/svg+xml");
     return (await Promise.all(blobs.map(parsed))).map((file) => [file.documentElement.namespaceURI, file.querySelectorAll("use, [class], parsererror").length]);

@@ -23,7 +23,7 @@ pub(crate) struct Members {
     /// The cases that do each action.
     doers: Vec<u32>,
     /// The finished cases that end with each action.
-    last: Vec<u32>,
+    last: Vec<f64>,
     /// Enough cases to draw their times by.
     pub(crate) sample: Vec<usize>,
 }
@@ -53,7 +53,8 @@ impl<'a> Census<'a> {
     ) -> Self {
         const SAMPLE: f64 = 20_000.0;
         let zeros = vec![0; observations.actions().len()];
-        let empty = Members { doers: zeros.clone(), last: zeros.clone(), ..Members::default() };
+        let empty =
+            Members { doers: zeros.clone(), last: vec![0.0; zeros.len()], ..Members::default() };
         let mut census =
             Self { observations, assignments, types: vec![empty; types], doers: zeros };
         assignments.iter().for_each(|own| census.types[own.type_id.index()].cases += 1);
@@ -66,8 +67,8 @@ impl<'a> Census<'a> {
                 census.doers[action] += is_new;
             }
             members.open += assignment.open;
-            if let Some(last) = case.actions.last().filter(|_| !assignment.is_open()) {
-                members.last[last.index()] += 1;
+            if let Some(last) = case.actions.last() {
+                members.last[last.index()] += 1.0 - assignment.open;
             }
             if observations.case_draw(index, 0) * (members.cases as f64) < SAMPLE {
                 members.sample.push(index);
@@ -76,8 +77,8 @@ impl<'a> Census<'a> {
         census
     }
 
-    /// The actions that a type's cases do far more than the others, or have to themselves; those that
-    /// most of them do first.
+    /// The actions that a type's cases do far more or far less than the others, or have to themselves; from
+    /// the most favored to the most avoided.
     pub(crate) fn hallmarks(&self, kind: usize) -> Vec<Hallmark> {
         let own = &self.types[kind];
         let (cases, others) = (own.cases as f64, (self.assignments.len() - own.cases) as f64);
@@ -87,7 +88,7 @@ impl<'a> Census<'a> {
             // Chance alone would give the type all of a rare action's few cases.
             let is_own =
                 held >= Hallmark::OWN && inside >= 0.05 && inside >= 5.0 * (outside + 1.0 / others);
-            (is_own || inside - outside >= 0.4).then_some(Hallmark {
+            (is_own || (inside - outside).abs() >= 0.4).then_some(Hallmark {
                 action: ActionId::new(action),
                 inside,
                 outside,
@@ -103,11 +104,8 @@ impl<'a> Census<'a> {
     /// The last actions of a type's finished cases with their shares, commonest first.
     pub(crate) fn endings(&self, kind: usize) -> Vec<(ActionId, f64)> {
         let last = &self.types[kind].last;
-        let counts = last
-            .iter()
-            .enumerate()
-            .map(|(action, &count)| (ActionId::new(action), f64::from(count)));
-        shares(counts, last.iter().sum::<u32>().into())
+        let counts = last.iter().enumerate().map(|(action, &count)| (ActionId::new(action), count));
+        shares(counts, last.iter().sum())
     }
 
     /// The waits and the actions that take a type's time, each with its seconds a case, longest first.
@@ -131,20 +129,19 @@ impl<'a> Census<'a> {
     /// case reaches is `None`.
     pub(crate) fn durations(&self, kind: usize) -> Option<[Option<f64>; 5]> {
         let (observations, times) = (self.observations, self.observations.times()?);
-        let lifetime = |&index: &usize| {
-            let (case, is_open) = (observations.case(index), self.assignments[index].is_open());
+        // A case that may be open is in part finished, and in part still running.
+        let parts = |&index: &usize| {
+            let (case, open) = (observations.case(index), self.assignments[index].open);
+            let seconds = observations.case_duration(&case).unwrap_or(0.0);
             let age = observations
                 .as_of()
-                .filter(|_| is_open)
-                .map(|now| now.saturating_sub(times[case.events.start]));
-            (
-                age.map(|age| age as f64 / 1e9)
-                    .or(observations.case_duration(&case))
-                    .unwrap_or(0.0),
-                is_open,
-            )
+                .map(|now| now.saturating_sub(times[case.events.start]) as f64 / 1e9);
+            [
+                Lifetime { seconds, goes_on: false, cases: 1.0 - open },
+                Lifetime { seconds: age.unwrap_or(seconds), goes_on: true, cases: open },
+            ]
         };
-        Some(quantiles(self.types[kind].sample.iter().map(lifetime).collect()))
+        Some(quantiles(self.types[kind].sample.iter().flat_map(parts).collect()))
     }
 }
 
@@ -156,24 +153,32 @@ fn shares<T>(amounts: impl Iterator<Item = (T, f64)>, total: f64) -> Vec<(T, f64
     shares
 }
 
-/// Each lifetime has its seconds, and whether it goes on.
-fn quantiles(mut lifetimes: Vec<(f64, bool)>) -> [Option<f64>; 5] {
-    lifetimes.sort_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+#[derive(Clone, Copy)]
+struct Lifetime {
+    seconds: f64,
+    goes_on: bool,
+    cases: f64,
+}
+
+fn quantiles(mut lifetimes: Vec<Lifetime>) -> [Option<f64>; 5] {
+    lifetimes.sort_by(|a, b| a.seconds.total_cmp(&b.seconds).then(a.goes_on.cmp(&b.goes_on)));
     [0.1, 0.25, 0.5, 0.75, 0.9].map(|share| {
-        let mut running = 1.0;
-        let mut ends = lifetimes.iter().enumerate().filter(|(_, own)| !own.1);
-        let reached = ends.find(|(place, _)| {
-            running *= 1.0 - 1.0 / (lifetimes.len() - place) as f64;
+        let (mut running, mut left) = (1.0, lifetimes.iter().map(|own| own.cases).sum::<f64>());
+        let reached = lifetimes.iter().filter(|own| own.cases > 0.0).find(|own| {
+            running *= if own.goes_on { 1.0 } else { 1.0 - own.cases / left };
+            left -= own.cases;
             1.0 - running >= share - 1e-9
         });
-        reached.map(|(_, own)| own.0)
+        reached.map(|own| own.seconds)
     })
 }
 
 #[test]
 fn open_cases_make_the_durations_longer() {
-    let finished = [1.0, 2.0, 3.0, 4.0].map(|seconds| (seconds, false));
+    let finished =
+        [1.0, 2.0, 3.0, 4.0].map(|seconds| Lifetime { seconds, goes_on: false, cases: 1.0 });
     assert_eq!(quantiles(finished.to_vec()), [1.0, 1.0, 2.0, 3.0, 4.0].map(Some));
-    let with_open = [finished, [(5.0, true); 4]].concat();
+    let with_open =
+        [&finished[..], &[Lifetime { seconds: 5.0, goes_on: true, cases: 4.0 }]].concat();
     assert_eq!(quantiles(with_open), [Some(1.0), Some(2.0), Some(4.0), None, None]);
 }

@@ -1,5 +1,5 @@
 use ethogram_classify::{Method, Origin, magic_map, stability};
-use ethogram_graph::{BehaviorType, Observations, Population, Progress};
+use ethogram_graph::{BehaviorType, Observations, Population, Progress, Source};
 use ethogram_log::{Log, Summary};
 use ethogram_report::{Comparison, HeldCases, Report};
 
@@ -20,7 +20,8 @@ pub fn report(
     cases.check(observations)?;
     let origin = Origin::of(population).filter(|origin| origin.types == population.types().len());
     let settings = origin.as_ref().map_or_else(Default::default, |origin| origin.settings);
-    let stored = origin.as_ref().filter(|_| was_fitted_to(population, observations));
+    let was_fitted = was_fitted_to(population, observations);
+    let stored = origin.as_ref().filter(|_| was_fitted);
     let stored = |kind: &BehaviorType| stored?.stability.get(&kind.name).copied();
     // Given groups were not sought, so they cannot be sought again.
     let are_given = origin.as_ref().is_some_and(|origin| origin.by.is_some());
@@ -63,7 +64,10 @@ pub fn report(
         observations,
         assignments: &assignments.cases,
         overview: &overview,
-        notices: notices(population, observations, assignments),
+        notices: source_notice(origin.as_ref(), observations, was_fitted)
+            .into_iter()
+            .chain(notices(population, observations, assignments))
+            .collect(),
         why: why(origin.as_ref()),
         evidence: origin
             .and_then(|origin| origin.evidence)
@@ -78,9 +82,41 @@ pub fn report(
     Ok(report.to_html()?)
 }
 
+/// Whether the types hold the log's cases and events, with the weights that a fit gives them.
 fn was_fitted_to(population: &Population, observations: &Observations) -> bool {
-    population.types().iter().map(|kind| kind.weight).sum::<f64>()
-        == observations.case_count() as f64
+    let (ids, types) = (population.actions().translate(observations.actions()), population.types());
+    let mut surplus = vec![0.0; population.actions().len()];
+    for edge in types.iter().flat_map(|kind| kind.model.graph().edges()) {
+        edge.to.action().into_iter().for_each(|to| surplus[to.index()] += edge.weight);
+    }
+    for variant in observations.variants() {
+        for action in variant.actions.iter().filter_map(|action| ids[action.index()]) {
+            surplus[action.index()] -= f64::from(variant.count);
+        }
+    }
+    ids.iter().all(Option::is_some)
+        && surplus.iter().all(|own| own.abs() < 0.5)
+        && types.iter().all(|kind| {
+            (kind.weight - kind.model.graph().weight_leaving(Source::Start)).abs() < 0.5
+        })
+}
+
+/// How the types came to have this log's cases, where a reader would not expect it.
+fn source_notice(
+    origin: Option<&Origin>,
+    observations: &Observations,
+    was_fitted: bool,
+) -> Option<String> {
+    Some(match origin.and_then(|origin| origin.by.as_ref()) {
+        Some(by) if observations.groups().is_some() => format!(
+            "These groups were given, by {by}. Any groups differ a little by chance; the compare command says where these differ by more."
+        ),
+        Some(by) => format!(
+            "The models are of groups that were given, by {by}. On this page, each case is in the group that it behaves most like, which may not be its own."
+        ),
+        None if was_fitted => return None,
+        None => "The types were found in another log, or their model was edited. The graphs and the evidence for their number are the model's; all else is from this log.".into(),
+    })
 }
 
 fn notices(
@@ -89,9 +125,6 @@ fn notices(
     assignments: &Assignments,
 ) -> Vec<String> {
     let mut notices = Vec::new();
-    if !was_fitted_to(population, observations) {
-        notices.push("The types were found in another log, or their weights were edited. The graphs and the evidence for their number are the model's; all else is from this log.".into());
-    }
     let open = assignments.warnings.iter().filter(|own| matches!(own, Warning::OpenCases { .. }));
     notices.extend(open.map(|open| format!("{open}. The models allow for that.")));
     let ids = population.actions().translate(observations.actions());
@@ -114,9 +147,7 @@ fn why(origin: Option<&Origin>) -> String {
         return "The model file does not say how these types were found.".into();
     };
     if let Some(by) = by {
-        return format!(
-            "They are the groups that were given, by {by}. The compare command tests whether they differ."
-        );
+        return format!("They are the groups that were given, by {by}.");
     }
     let method = match settings.method {
         _ if *types == 1 => "All cases share one model.",
@@ -140,7 +171,7 @@ fn why(origin: Option<&Origin>) -> String {
     };
     let shape = match evidence.distinct.filter(|_| *types > 1) {
         Some(true) => " They are distinct groups.",
-        Some(false) => " They are cuts through a gradient, with no clear gap between some of them.",
+        Some(false) => " Some of them shade into each other, with no clear gap between.",
         None => "",
     };
     format!("{method} {number}{shape}")

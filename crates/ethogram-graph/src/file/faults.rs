@@ -19,9 +19,10 @@ pub(super) struct Faults<'a> {
 }
 
 /// Serde's words, and a designer's.
-const PLAIN_WORDS: [(&str, &str); 7] = [
+const PLAIN_WORDS: [(&str, &str); 8] = [
     ("a tuple of size 2", "a pair such as [60, 1]"),
     ("expected f64", "expected a number"),
+    ("expected u64", "expected a whole number"),
     ("expected u32", "expected a whole number"),
     ("expected usize", "expected a whole number"),
     ("expected u8", "expected a whole number"),

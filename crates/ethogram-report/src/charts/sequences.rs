@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use ethogram_graph::{ActionId, Case, Observations};
+use ethogram_graph::{ActionId, Case, Observations, percentile};
 use maud::{Markup, html};
 
 use super::{LINE, WIDTH, axis, key, level};
@@ -14,8 +14,6 @@ use crate::words::{label, number};
 
 const LEFT: f64 = 40.0;
 const MOST_COLUMNS: usize = 60;
-/// A plot shows this share of the cases to their end.
-const LONG: f64 = 0.9;
 
 pub(crate) struct Sequences<'a> {
     pub(crate) observations: &'a Observations,
@@ -28,7 +26,7 @@ impl Sequences<'_> {
     pub(crate) fn states(&self, cases: &[Case]) -> Picture {
         const FLOOR: f64 = 138.0;
         let durations = || cases.iter().filter_map(|case| self.observations.case_duration(case));
-        let (usual, lasting) = (quantile(durations(), 0.5), quantile(durations(), LONG));
+        let (usual, lasting) = (percentile(durations(), 50).unwrap_or(0.0), long(durations()));
         // Where most cases are over early, the axis is stretched so that their median is in its middle.
         let stretch =
             Some((lasting / usual - 1.0).powi(2)).filter(|own| own.is_finite() && *own > 16.0);
@@ -36,7 +34,7 @@ impl Sequences<'_> {
             lasting * stretch.map_or(share, |own| (own.powf(share) - 1.0) / (own - 1.0))
         };
         let times = self.observations.times().filter(|_| lasting > 0.0);
-        let steps = quantile(cases.iter().map(|case| case.actions.len() as f64), LONG);
+        let steps = long(cases.iter().map(|case| case.actions.len() as f64));
         let columns = if times.is_some() { MOST_COLUMNS } else { MOST_COLUMNS.min(steps as usize) };
         let mut counts = vec![vec![0.0; columns]; self.colored.len() + 1];
         for (case, column) in
@@ -103,7 +101,7 @@ impl Sequences<'_> {
     pub(crate) fn rows(&self, cases: &mut [Case]) -> Picture {
         const ROW: f64 = 4.0;
         cases.sort_by_key(|case| (case.actions.len(), case.actions));
-        let steps = quantile(cases.iter().map(|case| case.actions.len() as f64), LONG).min(80.0);
+        let steps = long(cases.iter().map(|case| case.actions.len() as f64)).min(80.0);
         let mut paths = BTreeMap::new();
         for (row, case) in cases.iter().enumerate() {
             let (first, mut step) = (&case.actions[..case.actions.len().min(steps as usize)], 0);
@@ -151,11 +149,9 @@ impl Sequences<'_> {
     }
 }
 
-/// What this share of the values stays within; 0 if there are none.
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> f64 {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied().unwrap_or(0.0)
+/// What nine in ten stay within. A plot shows that many cases to their end.
+fn long(values: impl Iterator<Item = f64>) -> f64 {
+    percentile(values, 90).unwrap_or(0.0)
 }
 
 fn step_ticks(steps: f64, left: f64) -> Vec<(f64, String)> {

@@ -31,11 +31,17 @@ pub(super) struct Layout {
     pub(super) height: f64,
 }
 
-/// The fullest sketch that is legible on one sheet of paper. `sketch` takes the most actions to draw.
+/// The fullest sketch that is legible on a phone and on one sheet of paper. `sketch` takes the most actions to draw.
 pub(super) fn fullest(sketch: impl Fn(usize) -> Sketch) -> Sketch {
+    const WIDEST: f64 = 500.0;
     const TALLEST: f64 = 1180.0;
     let mut fuller = [22, 18, 15].into_iter().map(&sketch);
-    fuller.find(|own| Layout::new(own).height <= TALLEST).unwrap_or_else(|| sketch(12))
+    fuller
+        .find(|own| {
+            let Layout { width, height, .. } = Layout::new(own);
+            width <= WIDEST && height <= TALLEST
+        })
+        .unwrap_or_else(|| sketch(12))
 }
 
 impl Layout {

@@ -2,6 +2,7 @@
 
 mod difference;
 mod dot;
+mod flow;
 mod layout;
 mod scene;
 mod sketch;
@@ -10,6 +11,7 @@ mod svg;
 use ethogram_graph::{BehaviorType, Population};
 use maud::html;
 
+pub(crate) use flow::Flow;
 pub(crate) use scene::{Choice, Scene};
 pub(crate) use sketch::Sketch;
 pub(crate) use svg::picture;
@@ -63,10 +65,10 @@ fn sketches(
     wanted: impl Fn(&BehaviorType) -> bool,
 ) -> Vec<(String, Sketch)> {
     let scene = Scene::new(population);
-    let sketch = |(kind, share): (&BehaviorType, f64)| {
+    let sketch = |(index, (kind, share)): (usize, (&BehaviorType, f64))| {
         let title = format!("{} ({})", shortened(&kind.name, 90), percent(share));
-        (title, scene.sketch(&kind.model, &[], false))
+        (title, scene.sketch(index, &[], false))
     };
-    let types = population.types().iter().zip(population.shares());
-    types.filter(|(kind, _)| wanted(kind)).map(sketch).collect()
+    let types = population.types().iter().zip(population.shares()).enumerate();
+    types.filter(|(_, (kind, _))| wanted(kind)).map(sketch).collect()
 }

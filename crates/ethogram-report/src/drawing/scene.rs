@@ -1,7 +1,8 @@
 //! The drawing of one type, and of where it chooses otherwise than the other types.
 
-use ethogram_graph::{ActionId, Actions, Graph, Model, Population};
+use ethogram_graph::{ActionId, Actions, Graph, Population};
 
+use super::flow::{Flow, flows};
 use super::layout::fullest;
 use super::sketch::{Arrow, Boxes, START, Sketch};
 use crate::palette::Palette;
@@ -10,8 +11,10 @@ use crate::{Contrasts, InWords, Interval};
 
 /// What all drawings of one population share.
 pub(crate) struct Scene<'a> {
+    population: &'a Population,
     pub(crate) actions: &'a Actions,
-    /// The average graph, over the same actions.
+    pub(crate) flows: Vec<Flow>,
+    /// Their sum.
     pub(crate) whole: Graph,
     pub(crate) palette: Palette,
 }
@@ -20,6 +23,8 @@ pub(crate) struct Scene<'a> {
 pub(crate) struct Choice {
     own: Interval,
     others: Option<Interval>,
+    /// The type's steps from the node.
+    steps: f64,
 }
 
 impl Choice {
@@ -33,6 +38,7 @@ impl Choice {
             [0, 1].map(|part| Some(whole[part] - own[part]).filter(|&rest| rest > 1e-9 * whole[1]));
         Some(Self {
             own: Interval::of_share(own[0], own[1])?,
+            steps: own[1],
             others: rest[1]
                 .and_then(|all| Interval::of_share(rest[0].unwrap_or(0.0).min(all), all)),
         })
@@ -44,41 +50,44 @@ impl Choice {
 
     /// 0 if it is small, or could be chance.
     fn clear_difference(&self) -> f64 {
+        /// The interval is not to be trusted on fewer, taken or expected.
+        const FEWEST_STEPS: f64 = 5.0;
+        let others = self
+            .others
+            .filter(|others| self.steps * others.value.max(self.own.value) >= FEWEST_STEPS);
         let is_clear = |own: &Interval| own.value.abs() >= Self::LEAST && own.low * own.high > 0.0;
-        self.others
-            .map(|others| self.own.less(others))
-            .filter(is_clear)
-            .map_or(0.0, |own| own.value)
+        others.map(|others| self.own.less(others)).filter(is_clear).map_or(0.0, |own| own.value)
     }
 }
 
 impl<'a> Scene<'a> {
     pub(crate) fn new(population: &'a Population) -> Self {
-        let whole = population.pooled_graph();
-        let graphs = population.types().iter().map(|kind| kind.model.graph());
-        Self { actions: population.actions(), palette: Palette::new(graphs, &whole), whole }
+        let flows = flows(population);
+        let graphs = || flows.iter().map(|own| &own.graph);
+        let whole = Graph::merge(graphs());
+        let palette = Palette::new(graphs(), &whole);
+        Self { population, actions: population.actions(), flows, palette, whole }
     }
 
     /// `telling` actions get a box. With `lacking`, it has the main edges that only other types take.
-    pub(crate) fn sketch(&self, model: &Model, telling: &[ActionId], lacking: bool) -> Sketch {
-        let favored = Contrasts { own: model.graph(), whole: &self.whole }.actions();
+    pub(crate) fn sketch(&self, kind: usize, telling: &[ActionId], lacking: bool) -> Sketch {
+        let graph = &self.flows[kind].graph;
+        let favored = Contrasts { own: graph, whole: &self.whole }.actions();
         let telling = || telling.iter().copied().chain(favored.iter().take(3).map(|own| own.what));
         fullest(|most| {
-            self.in_boxes(model, &Boxes::new(self.actions, model.graph(), telling(), most), lacking)
+            self.in_boxes(kind, &Boxes::new(self.actions, graph, telling(), most), lacking)
         })
     }
 
-    fn in_boxes(&self, model: &Model, boxes: &Boxes, lacking: bool) -> Sketch {
+    fn in_boxes(&self, kind: usize, boxes: &Boxes, lacking: bool) -> Sketch {
         const MOST_MARKED: usize = 5;
-        let [own, whole] = [model.graph(), &self.whole].map(|graph| boxes.flows(graph));
+        let (model, flow) = (&self.population.types()[kind].model, &self.flows[kind]);
+        let [own, whole] = [&flow.graph, &self.whole].map(|graph| boxes.flows(graph));
         let mut arrows = boxes.arrows(&own);
         for Arrow { from, to, tip, difference, probability, .. } in &mut arrows {
             let way = |flows: &[Vec<f64>]| [flows[*from][*to], flows[*from].iter().sum()];
-            *tip += &format!(
-                "\n{} of what follows ({})",
-                percent(*probability),
-                times(own[*from][*to])
-            );
+            *tip += &format!("\n{} of what follows", percent(*probability));
+            tip.extend(flow.is_counted.then(|| format!(" ({})", times(own[*from][*to]))));
             // The shared box holds other actions in each type.
             let choice = Choice::new(way(&own), way(&whole)).filter(|_| !boxes.is_shared(*from));
             if let Some((choice, others)) =
@@ -114,6 +123,7 @@ impl<'a> Scene<'a> {
 fn a_step_that_all_cases_take_differs_in_no_type() {
     let difference = |own, whole| Choice::new(own, whole).unwrap().clear_difference();
     assert_eq!(difference([300.0, 300.0], [9000.0, 9000.0]), 0.0);
+    assert_eq!(difference([1.0, 4.0], [2.0, 3004.0]), 0.0);
     assert_eq!(difference([2.0, 3.0], [502.0, 1003.0]), 0.0);
     assert_eq!(difference([750.0, 1000.0], [1000.0, 2000.0]), 0.5);
 }

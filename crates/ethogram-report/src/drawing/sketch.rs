@@ -3,7 +3,7 @@
 use ethogram_graph::{ActionId, Actions, Graph};
 
 use crate::palette::{GRAY, Palette, by_use};
-use crate::words::{LONGEST_NAME, counted, label, percent, shortened, times, wrapped};
+use crate::words::{LONGEST_NAME, counted, label, number, percent, shortened, wrapped};
 
 pub(super) const START: usize = 0;
 pub(super) const END: usize = 1;
@@ -155,6 +155,15 @@ impl<'a> Boxes<'a> {
         common
             .chain([START, END].into_iter().flat_map(|root| connecting(&arrows, root)))
             .for_each(|rank| kept[rank] = true);
+        // Without its main ways on, a branch would look like a fixed order.
+        for from in 0..self.len() {
+            let mut shown = 0.0;
+            for (rank, arrow) in arrows.iter().enumerate().filter(|own| own.1.from == from).take(3)
+            {
+                kept[rank] |= shown < 0.6 && arrow.probability >= 0.15;
+                shown += arrow.probability;
+            }
+        }
         let arrows = arrows.into_iter().zip(kept).filter(|(own, kept)| *kept || is_marked(own));
         let mut arrows: Vec<Arrow> = arrows.map(|(arrow, _)| arrow).collect();
         arrows.sort_by(|a, b| b.usage.total_cmp(&a.usage));
@@ -163,12 +172,25 @@ impl<'a> Boxes<'a> {
             let action = self.action(index);
             let name = action
                 .map_or(self.name(index), |own| shortened(self.actions.name(own), LONGEST_NAME));
+            let shown: f64 =
+                arrows.iter().filter(|own| own.from == index).map(|own| own.probability).sum();
+            let elsewhere = if shown < 0.995 {
+                format!("\n{} of what follows is not drawn", percent(1.0 - shown))
+            } else {
+                String::new()
+            };
             Shape {
                 lines: wrapped(&self.name(index), 26),
                 color: (index > END).then(|| action.map_or(GRAY, |own| palette.color(own))),
                 action,
                 decides: false,
-                tip: format!("{name}: {}", times(visits(if index == END { START } else { index }))),
+                tip: match index {
+                    START | END => name,
+                    _ => format!(
+                        "{name}: {} per case{elsewhere}",
+                        number(visits(index) / visits(START))
+                    ),
+                },
             }
         };
         let events = |boxes: usize| (2..2 + boxes).map(visits).sum::<f64>();

@@ -12,8 +12,8 @@ use crate::{Difference, Interval, wait_in_words};
 pub(super) struct Hallmarks {
     /// Those that hardly any other type's cases do.
     own: Vec<Hallmark>,
-    /// The one that tells the type from the others best.
-    best: Option<Hallmark>,
+    /// The one that it favors the most, and the one that it avoids the most.
+    best: Vec<Hallmark>,
 }
 
 impl Hallmarks {
@@ -41,7 +41,12 @@ impl Page<'_> {
 
     pub(super) fn hallmarks(&self, kind: usize) -> Hallmarks {
         let mut own = self.census.hallmarks(kind);
-        let best = own.first().copied();
+        let favored = own.first().filter(|own| own.inside > own.outside);
+        let best = favored
+            .into_iter()
+            .chain(own.last().filter(|own| own.inside < own.outside))
+            .copied()
+            .collect();
         own.retain(|own| own.held >= Hallmark::OWN && own.inside >= 5.0 * own.outside);
         // Stable, so that among those which no other case does, the commonest come first.
         own.sort_by_key(|own| own.held < 1.0);
@@ -60,8 +65,9 @@ impl Page<'_> {
         let is_new = |difference: &&Difference| {
             !hallmarks.stated().into_iter().any(|own| difference.to.as_deref() == Some(name(own)))
         };
-        let actions = own.actions.iter().filter(is_new).map(|own| self.action(own));
-        let steps = own.differences.iter().filter_map(|own| self.step(own));
+        let actions =
+            own.actions.iter().filter(is_new).filter(is_clear).map(|own| self.action(own));
+        let steps = own.differences.iter().filter(is_clear).filter_map(|own| self.step(own));
         let points = self.doers(&hallmarks).into_iter().chain(actions).chain(steps);
         let points: Vec<Markup> = points.take(if is_drawn { MOST_POINTS } else { 1 }).collect();
         html! {
@@ -72,12 +78,12 @@ impl Page<'_> {
                 p.quiet {
                     (counted(own.cases as usize, "case")) @if members.open >= 0.5 { ", about " (number(members.open.round())) " of them still open" } ". "
                     @if own.cases > 0 { "The mean number of events is " (number(own.mean_length)) "." }
-                    @if let Some([_, _, Some(median), ..]) = self.census.durations(kind) { " Half end within " (wait_in_words(median)) "." }
+                    @if let Some([_, _, Some(median), ..]) = self.census.durations(kind) { " The median case takes " (wait_in_words(median)) "." }
                     @if (modeled - own.share).abs() > 0.005 { " Its share in the model is " (percent(modeled)) "." }
                 }
                 @if own.cases > 0 { ul {
                     @for point in &points { li { (point) } }
-                    @if points.is_empty() && own.share < 1.0 { li { "No one action or step between two sets them apart." } }
+                    @if points.is_empty() && own.share < 1.0 { li { "No single action or step clearly sets them apart." } }
                     @if let Some(&(last, share)) = self.census.endings(kind).first() { li { strong { (percent(share)) } " of those finished end with " (self.chip(name(last))) "." } }
                 } }
             }
@@ -138,6 +144,12 @@ impl Page<'_> {
             @else { ", against " (rate(difference.outside)) " for the others." }
         }
     }
+}
+
+/// The others' figure has an error too, and each difference is the best of many. So it must lie twice as far
+/// off as the interval reaches.
+fn is_clear(Difference { inside, outside, .. }: &&Difference) -> bool {
+    (inside.value - outside).abs() > inside.high - inside.low
 }
 
 fn rounded(rate: f64) -> f64 {

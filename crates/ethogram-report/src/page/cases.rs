@@ -18,6 +18,7 @@ impl Page<'_> {
             p { "Surprise says how hard a case is to predict. At 1, each step had on average a chance of one in 2; at 2, of one in 4; at 3, of one in 8. The average case has " (number(self.report.mean_surprise())) "." }
             p { "A step is marked if its chance was under " (100.0 * UNLIKELY) "%, and far under that of the usual step. A case has up to six marks." }
             h3 { "The most surprising" }
+            p.quiet { "A long case ranks higher than a short one with the same surprise. One with no mark is unusual in many small ways." }
             @if self.held.unusual.is_empty() { p { "No case of more than one event is more surprising than the average." } }
             (self.cases(&self.held.unusual))
             @if self.report.overview.types.len() > 1 {

@@ -171,7 +171,7 @@ fn figure(title: &str, explanation: &str, picture: &Picture) -> Markup {
 
 fn key_to_differences(own: &str, others: &str) -> Markup {
     html! {
-        "Of the steps from its box, an edge is " span.more { "━━ a larger share" } " or " span.less { "╍╍ a smaller share" }
-        " in " (own) " than in " (others) ". The wider it is, the larger the difference."
+        "After the same action, " (own) " takes an edge " span.more { "━━ more often (orange)" } " or " span.less { "╍╍ less often (blue)" }
+        " than " (others) ". The wider it is, the larger the difference."
     }
 }

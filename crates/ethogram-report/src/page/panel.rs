@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::Page;
 use crate::InWords;
-use crate::drawing::{Choice, Sketch};
+use crate::drawing::{Choice, Flow, Sketch};
 use crate::palette::by_use;
 use crate::rule_tree::{Branch, Then, tree};
 use crate::sentences::likeliest;
@@ -21,6 +21,7 @@ const LONGEST: usize = 1000;
 struct Panels<'a> {
     page: &'a Page<'a>,
     model: &'a Model,
+    flow: &'a Flow,
     decisions: Vec<Decision>,
     arriving: BTreeMap<Source, Vec<Edge>>,
     timing: BTreeMap<&'a str, Vec<&'a Timing>>,
@@ -29,11 +30,11 @@ struct Panels<'a> {
 impl Page<'_> {
     /// A list to choose from, and as many panels as fit in `bytes`: of the drawn actions first, and then of
     /// decision points.
-    pub(super) fn panels(&self, model: &Model, sketch: &Sketch, bytes: usize) -> Markup {
-        let (actions, panels) = (self.scene.actions, Panels::new(self, model));
+    pub(super) fn panels(&self, kind: usize, sketch: &Sketch, bytes: usize) -> Markup {
+        let (actions, panels) = (self.scene.actions, Panels::new(self, kind));
         let deciding = panels.decisions.iter().filter_map(|own| actions.node::<Source>(&own.at));
         let drawn = || [Source::Start].into_iter().chain(sketch.actions().map(Source::from));
-        let all = by_use(model.graph());
+        let all = by_use(&panels.flow.graph);
         let (mut made, mut spent) = (BTreeMap::new(), 0);
         for node in drawn().chain(deciding.clone()).chain(all.iter().map(|&own| own.into())) {
             if spent < bytes && !made.contains_key(&node) {
@@ -57,7 +58,7 @@ impl Page<'_> {
                 @if made.len() <= all.len() {
                     p.quiet { "To stay small, the page leaves out " (counted(all.len() + 1 - made.len(), "rarer action")) @if lacking > 0 { ", with " (counted(lacking, "decision point")) } ". The model file has them." }
                 }
-                @if !model.details().ending.is_empty() { p.quiet { "The chance of ending also depends on how far along a case is." } }
+                @if !panels.model.details().ending.is_empty() { p.quiet { "The chance of ending also depends on how far along a case is." } }
             }
         }
     }
@@ -69,10 +70,11 @@ fn key(node: Source) -> String {
 }
 
 impl<'a> Panels<'a> {
-    fn new(page: &'a Page, model: &'a Model) -> Self {
+    fn new(page: &'a Page, kind: usize) -> Self {
+        let (model, flow) = (&page.report.population.types()[kind].model, &page.scene.flows[kind]);
         let (mut arriving, mut timing) =
             (BTreeMap::<_, Vec<_>>::new(), BTreeMap::<_, Vec<_>>::new());
-        for &edge in model.graph().edges() {
+        for &edge in flow.graph.edges() {
             edge.to
                 .action()
                 .into_iter()
@@ -90,6 +92,7 @@ impl<'a> Panels<'a> {
         Self {
             page,
             model,
+            flow,
             decisions: model.effective_decisions(page.scene.actions),
             arriving,
             timing,
@@ -104,7 +107,7 @@ impl<'a> Panels<'a> {
 
     /// That of an action which is not drawn is shorter.
     fn of(&self, node: Source, is_drawn: bool) -> Markup {
-        let (graph, name) = (self.model.graph(), self.page.scene.actions.node_name(node));
+        let (graph, name) = (&self.flow.graph, self.page.scene.actions.node_name(node));
         let (decision, visits, most) =
             (self.decision(node), graph.weight_leaving(node), if is_drawn { 6 } else { 3 });
         let timings = name
@@ -113,7 +116,7 @@ impl<'a> Panels<'a> {
         html! {
             .panel.decides[decision.is_some()] data-panel=(key(node)) hidden {
                 h4 { (shortened(name.unwrap_or("(start)"), LONGEST_NAME)) }
-                @if name.is_some() { p.quiet { "Done " (times(visits)) ", or " (number(visits / graph.weight_leaving(Source::Start))) " per case." } }
+                @if name.is_some() { p.quiet { "Done " (times(visits / graph.weight_leaving(Source::Start))) " a case" @if self.flow.is_counted { ", and " (times(visits)) " in all." } @else { ", in simulated cases." } } }
                 .screen { (self.ways("Leads to", graph.leaving(node), most, true)) }
                 @if let Some(decision) = decision { (self.rules(decision)) }
                 .screen {

@@ -16,7 +16,7 @@ impl Page<'_> {
     pub(super) fn types(&self, bytes: usize) -> Markup {
         let types = self.report.population.types();
         let parts = |kind: usize| {
-            let sketch = self.scene.sketch(&types[kind].model, &self.telling(kind), true);
+            let sketch = self.scene.sketch(kind, &self.telling(kind), true);
             (self.graph(kind, &sketch), self.figures(kind), sketch)
         };
         let parts: Vec<_> = self.drawn_types().map(parts).collect();
@@ -24,9 +24,10 @@ impl Page<'_> {
             bytes.saturating_sub(parts.iter().map(|own| own.0.0.len() + own.1.0.len()).sum());
         html! {
             p { "Each graph reads from top to bottom, and a wider edge is taken more often. ◆ marks a decision point, where rules say what comes next. Read rules from the top: the first line that holds applies." }
+            p.quiet { "The graphs and panels are the models'. Their counts can differ a little from the cards', since the finished models place each case anew." }
             p.screen { "Choose an action for its rules, its ways in and out, and its times. Point at an edge for its figures, or go there with the arrow keys. A wait is given as its median, with the range that holds 80%." }
             @for (kind, (graph, figures, sketch)) in parts.iter().enumerate() {
-                @let panels = self.panels(&types[kind].model, sketch, left / (parts.len() - kind));
+                @let panels = self.panels(kind, sketch, left / (parts.len() - kind));
                 @let () = left = left.saturating_sub(panels.0.len());
                 article.type id={ "type-" (kind + 1) } {
                     h3 { (self.label(kind)) " " (self.stability_mark(kind)) }
@@ -96,7 +97,7 @@ impl Page<'_> {
         html! {
             .figures {
                 @if !finished.is_empty() {
-                    (figure("States over time", "The latest action of finished cases. Those that have ended leave a blank.", &plots.states(&finished)))
+                    (figure("States over time", "The latest action of the cases that look finished. Those that have ended leave a blank.", &plots.states(&finished)))
                 }
                 @if !spent.is_empty() {
                     (figure("Where the time goes", "The waits and the work that take the most: their share of all time, and their mean in a case.", &bars(spent.iter().take(MOST_BARS).map(time))))

@@ -58,11 +58,7 @@ impl<'a> Settled<'a> {
 }
 
 /// The nanoseconds that nineteen in twenty of some times stay within.
-fn long(mut seconds: Vec<f32>) -> i64 {
-    let place = seconds.len() * 19 / 20;
-    if seconds.is_empty() {
-        0
-    } else {
-        (f64::from(*seconds.select_nth_unstable_by(place, f32::total_cmp).1) * 1e9) as i64
-    }
+fn long(seconds: Vec<f32>) -> i64 {
+    ethogram_graph::percentile(seconds.into_iter().map(f64::from), 95)
+        .map_or(0, |own| (own * 1e9) as i64)
 }

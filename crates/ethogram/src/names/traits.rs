@@ -60,11 +60,8 @@ pub(super) fn measure(observations: &Observations, case: usize, timed: bool) -> 
     measures.insert(Measure::First(case.actions[0]), 1.0);
     measures.insert(Measure::Last(case.actions[length - 1]), 1.0);
     measures.insert(Measure::Length, length as f64);
-    let mut waits: Vec<f64> = observations.waits(&case).filter(|_| timed).collect();
-    if !waits.is_empty() {
-        let middle = waits.len() / 2;
-        measures.insert(Measure::Pace, *waits.select_nth_unstable_by(middle, f64::total_cmp).1);
-    }
+    let pace = ethogram_graph::percentile(observations.waits(&case).filter(|_| timed), 50);
+    measures.extend(pace.map(|pace| (Measure::Pace, pace)));
     measures
 }
 
@@ -75,7 +72,10 @@ pub(super) fn in_words(traits: &[Trait], actions: &Actions) -> String {
         let [low, high] = [a.bound.min(b.bound), a.bound.max(b.bound)].map(wait_in_words);
         return format!("waits from {low} to {high}");
     }
-    traits.iter().map(|own| own.in_words(actions)).collect::<Vec<_>>().join(" & ")
+    let mut parts: Vec<String> = traits.iter().map(|own| own.in_words(actions)).collect();
+    // "no a & b" would read as neither.
+    parts.sort_by_key(|own| own.starts_with("no "));
+    parts.join(" & ")
 }
 
 impl Trait {

@@ -59,6 +59,20 @@ fn a_card_names_what_only_its_type_does() {
 }
 
 #[test]
+fn an_edited_model_is_shown_as_it_now_behaves() {
+    let desk = Desk::with_fixture("ward.csv");
+    desk.ok("fit ward.csv --out ward");
+    assert!(!desk.read("ward/report.html").contains("was edited"));
+    desk.ok("edit ward --scale 'check dose=2' --out new.json");
+    desk.ok("report new.json ward.csv --describe case --cases none --out new.html");
+    let page = words(&desk.read("new.html"));
+    let rate: f64 =
+        page.split("check doseDone ").nth(1).unwrap().split(' ').next().unwrap().parse().unwrap();
+    assert!((rate - 4.95).abs() < 0.2, "{rate}");
+    assert!(page.contains("was edited") && !page.contains("round-0"));
+}
+
+#[test]
 fn one_type_is_called_unsupported_only_if_more_were_sought() {
     let desk = Desk::new();
     desk.write("log.txt", "a b c\n".repeat(50));

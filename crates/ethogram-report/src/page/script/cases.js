@@ -79,7 +79,8 @@ if (cases) {
     const isAsked = text !== "" || kind.value !== "";
     const { same = [], id = [], action = [] } = Object.groupBy(isAsked ? cases : [], rank);
     found = [...same, ...id, ...action];
-    status.textContent = isAsked ? `Found ${found.length.toLocaleString("en")} of the ${cases.length.toLocaleString("en")} on this page.` : "";
+    const how = text && !same.length ? ` None has this very id: ${id.length} have it in their id, and ${action.length} more in an action.` : "";
+    status.textContent = isAsked ? `Found ${found.length} of the ${cases.length} on this page.${how}` : "";
     results.replaceChildren();
     more.onclick();
   });

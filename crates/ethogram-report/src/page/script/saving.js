@@ -5,9 +5,21 @@ const make = (tag, properties, ...children) => {
   return element;
 };
 
+function addKey(svg, text) {
+  let { width, height } = svg.viewBox.baseVal;
+  for (const line of text.match(/\S.{0,48}(?=\s|$)|\S+/g)) {
+    const element = svg.appendChild(document.createElementNS(svg.namespaceURI, "text"));
+    element.textContent = line;
+    element.setAttribute("y", (height += 16));
+  }
+  [width, height] = [Math.max(width, 360), height + 6];
+  setAttributes(svg, { width, height, viewBox: `0 0 ${width} ${height}` });
+}
+
 // The figure as it is shown now, in dark ink, with nothing that needs this page.
-function asFile(svg) {
+function asFile(svg, key) {
   const copy = svg.cloneNode(true);
+  if (key) addKey(copy, key.textContent);
   for (const hidden of copy.querySelectorAll("[display=none]")) hidden.remove();
   for (const use of copy.querySelectorAll("use")) use.replaceWith(document.querySelector(use.getAttribute("href")).cloneNode());
   for (const element of [copy, ...copy.querySelectorAll("*")]) {
@@ -22,7 +34,7 @@ for (const figure of document.querySelectorAll("figure")) {
   const svg = figure.querySelector("svg");
   const name = [figure.matches(".graph") ? null : figure.closest(".type")?.id, svg.getAttribute("aria-label")].filter(Boolean).join(" ");
   const onclick = () => {
-    const href = URL.createObjectURL(asFile(svg));
+    const href = URL.createObjectURL(asFile(svg, figure.querySelector(".key:not([hidden])")));
     make("a", { href, download: `${name.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-")}.svg` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
   };

@@ -117,17 +117,14 @@ fn weighted_type<'a>(text: &'a str, population: &'a Population) -> (&'a str, f64
 
 /// The type with this name, or else with this number, counted from 1.
 pub(crate) fn type_name<'a>(text: &'a str, population: &'a Population) -> &'a str {
-    let numbered = text
-        .parse::<usize>()
-        .ok()
-        .and_then(|number| population.types().get(number.checked_sub(1)?));
-    match (population.type_named(text), numbered) {
-        (None, Some(numbered)) => return &numbered.name,
-        (Some(_), Some(numbered)) if numbered.name != text => note(format_args!(
+    let Ok(found) = population.find_type(text) else { return text };
+    let numbered =
+        text.parse::<usize>().ok().and_then(|own| population.types().get(own.checked_sub(1)?));
+    if let Some(numbered) = numbered.filter(|own| own.name != population[found].name) {
+        note(format_args!(
             "note: the type named {text:?} is taken; for type number {text}, give its name, {:?}",
             numbered.name
-        )),
-        _ => {}
+        ));
     }
-    text
+    &population[found].name
 }
