@@ -6,8 +6,8 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
-from timeit import timeit
 from pathlib import Path
+from timeit import timeit
 
 import ethogram
 import peers

@@ -44,7 +44,7 @@ onPage("an edge's color shows the figures in its tip", WARD, 1280, async (page) 
   }
 });
 
-onPage("pointing at the middle of an edge picks that edge", DENSE, 1280, async (page) => {
+onPage("pointing at the middle of an edge picks that edge, and any that crosses there", DENSE, 1280, async (page) => {
   for (const edge of await page.$$("#type-1 .edge:not([display])")) {
     const { x, y, tip } = await edge.evaluate((edge) => {
       edge.closest("svg").scrollIntoView();
@@ -54,7 +54,8 @@ onPage("pointing at the middle of an edge picks that edge", DENSE, 1280, async (
       return { x: Math.round(middle.x), y: Math.round(middle.y), tip: edge.dataset.tip };
     });
     await page.mouse.move(x, y);
-    assert.equal(await page.$eval("#tip", (own) => own.textContent), tip);
+    const tips = (await page.$eval("#tip", (own) => own.textContent)).split("\n\n");
+    assert.ok(tips.includes(tip) && tips.length <= 3, `${tips} for ${tip}`);
   }
 });
 
@@ -92,7 +93,7 @@ onPage("an unusual case shows what usually happens", "odd/report.html", 1280, as
   assert.match(await text(page, "#unusual .case"), /^Case odd[^]*At step 3, after read, file had a chance of .*%\. The likeliest there is sign \(9\d%/);
   assert.equal(await text(page, "#unusual mark .chip"), "file");
   assert.doesNotMatch(await text(page, "#unusual"), /Case lone/);
-  assert.doesNotMatch(await text(page, "main"), /No split|1 times| ,|bits|MAGIC/);
+  assert.doesNotMatch(await text(page, "main"), /No split|\b1 times| ,|bits|MAGIC/);
 });
 
 onPage("every figure saves as an SVG file that stands alone", WARD, 1280, async (page) => {

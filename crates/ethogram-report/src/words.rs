@@ -69,7 +69,7 @@ pub(crate) fn pixels(line: &str) -> f64 {
         'i' | 'l' | 'j' | 't' | 'f' | 'r' | ' ' | '.' | ',' | ':' => 4.6,
         'm' | 'w' | 'M' | 'W' | '@' | '…' => 11.8,
         'A'..='Z' => 8.8,
-        _ if letter.width() == Some(2) => 14.0,
+        _ if letter.width() == Some(2) => 16.0,
         _ => 7.5,
     };
     line.chars().map(letter).sum()

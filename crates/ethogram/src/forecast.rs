@@ -1,6 +1,6 @@
 use std::io::{self, Write};
 
-use ethogram_graph::{Observations, Population, Progress, Status, TypeId};
+use ethogram_graph::{Observations, Population, Progress, Status, Target, TypeId};
 use ethogram_log::write_cases;
 use ethogram_synth::{Forecaster, LogForecaster, Outlook};
 use rayon::prelude::*;
@@ -81,7 +81,9 @@ pub fn forecast<'a>(
         warnings.push(Warning::MissingTimes);
     } else if !settings.each_step && matches!(observations.status(0), Status::Silent(_)) {
         warnings.extend(assign::lone_last_time(observations));
-        warnings.extend(stalled(population, observations));
+        warnings.extend(stalled(population, observations, |case| {
+            forecaster.at_export(case).is_ok_and(|own| own.next == Target::End)
+        }));
     }
     Ok(Forecasts {
         warnings,
@@ -93,7 +95,12 @@ pub fn forecast<'a>(
     })
 }
 
-fn stalled(population: &Population, observations: &Observations) -> Option<Warning> {
+/// `has_ended` is asked only about the cases that look stalled.
+fn stalled(
+    population: &Population,
+    observations: &Observations,
+    has_ended: impl Fn(usize) -> bool,
+) -> Option<Warning> {
     // For each action, the longest that a case has gone on after it; for ever, if one has ended there.
     let mut longest = vec![0.0f64; population.actions().len()];
     for model in population.types().iter().map(|kind| &kind.model) {
@@ -108,6 +115,7 @@ fn stalled(population: &Population, observations: &Observations) -> Option<Warni
     let mut stalled = observations.cases().enumerate().filter(|(index, case)| {
         let last = case.actions.last().and_then(|last| ids[last.index()]);
         matches!((observations.status(*index), last), (Status::Silent(silence), Some(last)) if silence > longest[last.index()])
+            && has_ended(*index)
     });
     let first = stalled.next()?.1.id.to_owned();
     Some(Warning::StalledCases { count: 1 + stalled.count(), first })

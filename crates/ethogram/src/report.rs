@@ -85,17 +85,22 @@ pub fn report(
 /// Whether the types hold the log's cases and events, with the weights that a fit gives them.
 fn was_fitted_to(population: &Population, observations: &Observations) -> bool {
     let (ids, types) = (population.actions().translate(observations.actions()), population.types());
-    let mut surplus = vec![0.0; population.actions().len()];
+    // For each action, the steps from it and to it, less its events.
+    let mut surplus = vec![[0.0; 2]; population.actions().len()];
     for edge in types.iter().flat_map(|kind| kind.model.graph().edges()) {
-        edge.to.action().into_iter().for_each(|to| surplus[to.index()] += edge.weight);
+        for (side, action) in [edge.from.action(), edge.to.action()].into_iter().enumerate() {
+            action.into_iter().for_each(|own| surplus[own.index()][side] += edge.weight);
+        }
     }
     for variant in observations.variants() {
         for action in variant.actions.iter().filter_map(|action| ids[action.index()]) {
-            surplus[action.index()] -= f64::from(variant.count);
+            surplus[action.index()] =
+                surplus[action.index()].map(|own| own - f64::from(variant.count));
         }
     }
+    // Open cases add steps to where they may go next.
     ids.iter().all(Option::is_some)
-        && surplus.iter().all(|own| own.abs() < 0.5)
+        && surplus.iter().all(|&[from, to]| from.abs() < 0.5 && to > -0.5)
         && types.iter().all(|kind| {
             (kind.weight - kind.model.graph().weight_leaving(Source::Start)).abs() < 0.5
         })

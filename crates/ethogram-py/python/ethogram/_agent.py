@@ -60,14 +60,21 @@ class Agent:
         """Takes an action in place of its own choice, with drawn times, and goes on from there."""
         return self.tell(action)
 
-    def tell(self, action: object, start: float | timedelta | None = None, duration: float | timedelta | None = None) -> Step:
+    def tell(
+        self,
+        action: object,
+        start: float | timedelta | None = None,
+        duration: float | timedelta | None = None,
+    ) -> Step:
         """Takes an action that really happened: ``start`` seconds into the case, for ``duration`` seconds.
 
         A time that is not given is drawn.
         """
         if action is None:
             raise SettingError("the end cannot be forced; restart() begins a new case")
-        start, duration = (own.total_seconds() if isinstance(own, timedelta) else own for own in (start, duration))
+        start, duration = (
+            own.total_seconds() if isinstance(own, timedelta) else own for own in (start, duration)
+        )
         return Step(*self._native.tell(text(action), start, duration))
 
     def undo(self) -> None:

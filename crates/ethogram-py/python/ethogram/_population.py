@@ -7,7 +7,7 @@ from functools import cached_property
 from html import escape
 from os import PathLike
 from pathlib import Path
-from typing import Literal, Any, Literal, NamedTuple, Self, TypeAlias, Unpack
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, Unpack
 
 from ethogram import _native, _reading
 from ethogram._agent import Agent

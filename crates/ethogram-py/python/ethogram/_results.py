@@ -96,5 +96,5 @@ class Report:
     html: str = field(repr=False)
 
     def _repr_html_(self) -> str:
-        style = "width:100%;height:48em;border:0"
-        return f'<iframe sandbox="allow-scripts allow-downloads" style="{style}" srcdoc="{escape(self.html)}"></iframe>'
+        style, allowed = "width:100%;height:48em;border:0", "allow-scripts allow-downloads"
+        return f'<iframe sandbox="{allowed}" style="{style}" srcdoc="{escape(self.html)}"></iframe>'

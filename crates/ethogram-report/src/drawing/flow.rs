@@ -26,7 +26,7 @@ pub(super) fn flows(population: &Population) -> Vec<Flow> {
     models().zip(population.shares()).map(flow).collect()
 }
 
-/// A few steps may be missing, since open cases have not left their last action.
+/// More steps may reach an action than leave it, since open cases are counted toward where they go next.
 fn is_balanced(graph: &Graph) -> bool {
     let mut surplus = BTreeMap::<_, f64>::new();
     for edge in graph.edges() {

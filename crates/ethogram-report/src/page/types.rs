@@ -24,7 +24,7 @@ impl Page<'_> {
             bytes.saturating_sub(parts.iter().map(|own| own.0.0.len() + own.1.0.len()).sum());
         html! {
             p { "Each graph reads from top to bottom, and a wider edge is taken more often. ◆ marks a decision point, where rules say what comes next. Read rules from the top: the first line that holds applies." }
-            p.quiet { "The graphs and panels are the models'. Their counts can differ a little from the cards', since the finished models place each case anew." }
+            p.quiet { "Counts here come from the models, and can differ a little from those on the cards, which come from placing each case anew." }
             p.screen { "Choose an action for its rules, its ways in and out, and its times. Point at an edge for its figures, or go there with the arrow keys. A wait is given as its median, with the range that holds 80%." }
             @for (kind, (graph, figures, sketch)) in parts.iter().enumerate() {
                 @let panels = self.panels(kind, sketch, left / (parts.len() - kind));

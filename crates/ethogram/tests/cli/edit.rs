@@ -77,15 +77,15 @@ fn a_scaled_action_is_done_that_much_more_often() {
 #[test]
 fn a_count_is_not_reached_by_catching_cases_in_a_loop() {
     let desk = Desk::new();
-    // Half of the cases would leave undeclined only after some thirty calls.
+    // With only the edge to "decline" made rarer, a case would take some thirty calls.
     desk.write("old.json", r#"{"format_version": 2, "types": [{"name": "all", "weight": 1, "actions": ["call", "decline"],
       "edges": [{"from": null, "to": "call", "weight": 1}, {"from": "decline", "to": null, "weight": 1},
         {"from": "call", "to": "call", "weight": 30}, {"from": "call", "to": "decline", "weight": 69},
         {"from": "call", "to": null, "weight": 0.5}]}]}"#);
-    desk.refuses("edit old.json --scale decline=0.5 --out new/", 1, "short of long loops");
-    desk.ok("edit old.json --scale call=3 --out new/");
-    let calls = counts(&desk, "new/", "call").iter().sum::<f64>() / 5000.0;
-    assert!((calls - 3.0 * 99.5 / 69.5).abs() < 0.25, "{calls}");
+    desk.ok("edit old.json --scale decline=0.5 --out new/");
+    let [calls, declines] =
+        ["call", "decline"].map(|own| counts(&desk, "new/", own).iter().sum::<f64>() / 5000.0);
+    assert!(calls < 2.0 && (declines - 0.5).abs() < 0.04, "{calls} and {declines}");
 }
 
 #[test]

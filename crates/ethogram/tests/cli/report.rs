@@ -81,3 +81,12 @@ fn one_type_is_called_unsupported_only_if_more_were_sought() {
         assert_eq!(desk.read("m/report.html").contains("No split"), says_so);
     }
 }
+
+#[test]
+fn a_log_with_open_cases_is_known_for_the_fitted_one() {
+    let desk = Desk::with_fixture("ward.csv");
+    desk.write("cut.csv", desk.read("ward.csv").lines().take(2990).collect::<Vec<_>>().join("\n"));
+    desk.ok("fit cut.csv --out m");
+    let page = desk.read("m/report.html");
+    assert!(page.contains("still open") && !page.contains("another log"));
+}

@@ -37,9 +37,9 @@ function reachByKeys(svg) {
     stop.addEventListener("focus", () => {
       if (!stop.matches(":focus-visible")) return;
       const { x, y, width, height } = stop.getBoundingClientRect();
-      showTip(stop, scrollX + x + width / 2, scrollY + y + Math.min(height, innerHeight) / 2);
+      showTip([stop], scrollX + x + width / 2, scrollY + y + Math.min(height, innerHeight) / 2);
     });
-    stop.addEventListener("blur", () => lit === stop && showTip(null));
+    stop.addEventListener("blur", () => lit.includes(stop) && showTip([]));
     stop.addEventListener("keydown", (event) => {
       const shown = stops.filter((own) => !own.hasAttribute("display"));
       const move = { ArrowDown: 1, ArrowRight: 1, ArrowUp: -1, ArrowLeft: -1 }[event.key];
@@ -84,7 +84,7 @@ for (const model of document.querySelectorAll(".model")) {
     if (![...choice.options].some(({ value }) => value === panel)) return;
     choice.value = panel;
     update();
-    showTip(null);
+    showTip([]);
     model.querySelector(".scroll").scrollTop = 0;
     choice.scrollIntoView({ block: panels.offsetLeft > model.offsetLeft + 20 ? "nearest" : "start" });
   });

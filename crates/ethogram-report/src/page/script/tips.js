@@ -5,16 +5,16 @@ for (const title of document.querySelectorAll("svg title")) {
 }
 
 const tip = document.getElementById("tip");
-let lit = null;
+let lit = [];
 
-// With no element, it hides the tip. The place is on the page, so that the tip scrolls with it.
-function showTip(element, x, y) {
-  lit?.classList.remove("lit");
-  lit = element;
-  tip.hidden = !element;
-  if (!element) return;
-  element.classList.add("lit");
-  tip.textContent = element.dataset.tip;
+// With no elements, it hides the tip. The place is on the page, so that the tip scrolls with it.
+function showTip(elements, x, y) {
+  for (const element of lit) element.classList.remove("lit");
+  lit = elements;
+  tip.hidden = lit.length === 0;
+  if (tip.hidden) return;
+  for (const element of lit) element.classList.add("lit");
+  tip.textContent = lit.map((element) => element.dataset.tip).join("\n\n");
   tip.style.left = "0";
   tip.style.left = `${Math.max(0, Math.min(x + 14, innerWidth - tip.offsetWidth - 20))}px`;
   tip.style.top = `${Math.min(y + 16, scrollY + innerHeight - tip.offsetHeight - 4)}px`;
@@ -32,27 +32,22 @@ function course(edge) {
   return courses.get(edge);
 }
 
-// Edges run close together, so the one on top is often not the one that is meant.
-function nearestEdge(svg, { clientX, clientY }) {
+// Edges run close together, so the one on top is often not the one that is meant. Where they cross, it gives both.
+function nearestEdges(svg, { clientX, clientY }) {
+  const REACH = 10;
   const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(svg.getScreenCTM().inverse());
-  let [nearest, least] = [null, 10];
-  for (const edge of svg.querySelectorAll(".edge:not([display])")) {
-    const box = edge.getBBox();
-    if (x < box.x - least || y < box.y - least || x > box.x + box.width + least || y > box.y + box.height + least) continue;
-    for (const point of course(edge)) {
-      const distance = Math.hypot(point.x - x, point.y - y);
-      if (distance < least) [nearest, least] = [edge, distance];
-    }
-  }
-  return nearest;
+  const isAround = (box) => x > box.x - REACH && y > box.y - REACH && x < box.x + box.width + REACH && y < box.y + box.height + REACH;
+  const distance = (edge) => Math.min(...course(edge).map((point) => Math.hypot(point.x - x, point.y - y)));
+  const near = [...svg.querySelectorAll(".edge:not([display])")].filter((edge) => isAround(edge.getBBox())).map((edge) => [edge, distance(edge)]);
+  near.sort((a, b) => a[1] - b[1]);
+  return near.filter(([, own], place) => own < (place ? 1.2 : REACH)).map(([edge]) => edge);
 }
 
 function point(event) {
-  const graph = event.target.closest?.(".graph svg");
-  const element = graph ? (event.target.closest(".node") ?? nearestEdge(graph, event)) : event.target.closest?.("[data-tip]");
-  showTip(element, event.pageX, event.pageY);
+  const [graph, element] = [".graph svg", "[data-tip]:not(.edge)"].map((own) => event.target.closest?.(own));
+  showTip(element ? [element] : graph ? nearestEdges(graph, event) : [], event.pageX, event.pageY);
 }
 
 addEventListener("pointermove", point);
 addEventListener("pointerdown", point);
-addEventListener("keydown", ({ key }) => key === "Escape" && showTip(null));
+addEventListener("keydown", ({ key }) => key === "Escape" && showTip([]));
