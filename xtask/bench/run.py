@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from functools import partial
+from math import nan
 from pathlib import Path
 from timeit import timeit
 
@@ -43,7 +44,8 @@ def every_command(log: Path, cases: int, *flags: object) -> dict[str, Cost]:
         "check": cost("check", model, log),
         "report": cost("report", model, log, "--out", scratch()),
         "simulate": cost("simulate", model, "-n", cases, "--out", scratch()),
-        "forecast": cost("forecast", model, log, "--out", scratch()),
+        # A few huge cases are past the limit of forecasts.
+        "forecast": cost("forecast", model, log, "--out", scratch()) if cases > 100 else Cost(nan, nan),
         "predict": cost("predict", model),
         "show": cost("show", model),
     }

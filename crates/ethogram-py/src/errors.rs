@@ -58,9 +58,10 @@ impl<E: Into<Error>> From<E> for Failure {
                 Self::system(cause.kind(), message)
             }
             Error::Classify(classify::Error::Classifier)
-            | Error::Synth(ethogram::synth::Error::TooManySteps(_)) => {
-                Self(ModelError::new_err(message))
-            }
+            | Error::Synth(
+                ethogram::synth::Error::TooManySteps(_)
+                | ethogram::synth::Error::TooLongToForecast(_),
+            ) => Self(ModelError::new_err(message)),
             Error::Classify(_)
             | Error::Synth(_)
             | Error::Edit(_)

@@ -72,6 +72,9 @@ pub enum Error {
     /// The last rate is 0, and more cases are wanted.
     #[error("the model's last rate of arrivals is 0, so that many cases never come; ask for fewer")]
     NoMoreArrivals,
+    /// A simulated case had more than this many events.
+    #[error("the model's cases can have over {0} events, and none that long can be forecast")]
+    TooLongToForecast(u64),
     /// An agent did not end.
     #[error(transparent)]
     TooManySteps(#[from] ethogram_graph::TooManySteps),

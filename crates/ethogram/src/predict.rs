@@ -102,9 +102,15 @@ pub fn predict_case<'a>(
     };
     let status = if case.open { Some(Status::Open(silence)) } else { silence.map(Status::Silent) };
     let (outlook, forecast) =
-        forecaster.on(&observations, &case.outcomes)?.in_full(0, names.len(), status)?;
+        forecaster.on(&observations, &case.outcomes)?.in_full(0, names.len(), status);
     let mut prediction = Prediction::new(population, forecast, &names, Some(&observations));
     prediction.warnings.extend(unknown_values(population, &observations));
+    let outlook = match outlook {
+        Err(ethogram_synth::Error::TooLongToForecast(_)) if case.outcomes.is_empty() => {
+            return Ok(prediction);
+        }
+        outlook => outlook?,
+    };
     prediction.remaining = outlook.remaining;
     for (name, probability) in case.outcomes.iter().zip(outlook.reaches) {
         let action = Some(population.actions().name(population.actions().find(name)?));

@@ -123,13 +123,16 @@ impl Forecaster {
         Ok(outcomes.entry(action).or_insert_with(new).clone())
     }
 
-    fn futures(&self, kind: TypeId) -> Result<&(Futures, TimeTrees), TooManySteps> {
+    fn futures(&self, kind: TypeId) -> Result<&(Futures, TimeTrees), Error> {
         let simulate = || {
             let futures = Futures::of(&self.scorer, kind)?;
             let trees = TimeTrees::new(&futures);
             Ok((futures, trees))
         };
-        self.futures[kind.index()].get_or_init(simulate).as_ref().map_err(|&error| error)
+        self.futures[kind.index()]
+            .get_or_init(simulate)
+            .as_ref()
+            .map_err(|error| Error::TooLongToForecast(error.0))
     }
 }
 
@@ -150,18 +153,15 @@ impl LogForecaster<'_> {
     }
 
     /// The forecast after so many of a case's events, with what is known of the time since, and also the
-    /// chance of every type and action. Panics past the last case.
+    /// chance of every type and action, which needs no simulation and cannot fail. Panics past the last case.
     pub fn in_full(
         &self,
         case: usize,
         events: usize,
         status: Option<Status>,
-    ) -> Result<(Outlook, Forecast), Error> {
+    ) -> (Result<Outlook, Error>, Forecast) {
         let running = self.cases.after(case, events, status);
-        Ok((
-            self.outlook(&running, &running.prospects(), &self.done(case, events))?,
-            running.forecast(),
-        ))
+        (self.outlook(&running, &running.prospects(), &self.done(case, events)), running.forecast())
     }
 
     fn done(&self, case: usize, events: usize) -> Vec<bool> {

@@ -36,7 +36,9 @@ impl Rollouts {
             let mut over = agent.span().end.max(began);
             least_wait = least_wait.min(agent.wait() as f32);
             reached.fill(false);
-            while let Some(action) = agent.step(&mut rng)? {
+            while let Some(action) =
+                agent.step(&mut rng).map_err(|error| Error::TooLongToForecast(error.0))?
+            {
                 over = over.max(agent.span().end);
                 reached
                     .iter_mut()

@@ -207,3 +207,17 @@ fn a_case_that_stalls_where_none_ends_is_pointed_out() {
         "1 of the cases (first: \"round-001\") stopped",
     );
 }
+
+#[test]
+fn cases_that_are_too_long_to_forecast_still_have_a_next_action() {
+    let desk = Desk::new();
+    desk.write("model.json", r#"{"format_version": 2, "types": [{"name": "clock", "weight": 1, "actions": ["tick"],
+      "edges": [{"from": null, "to": "tick", "weight": 1}, {"from": "tick", "to": null, "weight": 1},
+        {"from": "tick", "to": "tick", "weight": 1e9, "waits": [[1, 1]]}]}]}"#);
+    assert!(desk.ok("predict model.json tick").contains("tick"));
+    desk.write(
+        "log.csv",
+        "case,action,time\n1,tick,2024-03-01 08:00:00\n1,tick,2024-03-01 08:00:01\n",
+    );
+    desk.refuses("forecast model.json log.csv --out -", 1, "none that long can be forecast");
+}
