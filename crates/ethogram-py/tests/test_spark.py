@@ -121,11 +121,11 @@ def test_the_reading_is_remembered_as_on_one_machine(spark, tmp_path):
 
 def test_the_docs_example_runs(spark, run_examples, tmp_path):
     # Spark resolves a relative path against the folder that it was started in.
-    names = run_examples(
-        "docs/spark.md", {'"fixtures/': f'"{tmp_path}/fixtures/', '"types.': f'"{tmp_path}/types.'}
-    )
+    paths = {f'"{name}': f'"{tmp_path}/{name}' for name in ("fixtures/", "types.", "forecasts.")}
+    names = run_examples("docs/spark.md", paths)
     assert len(names["population"].types) == 2
-    assert len(pl.read_parquet(tmp_path / "types.parquet" / "*.parquet")) == 240
+    for name in "types.parquet", "forecasts.parquet":
+        assert len(pl.read_parquet(tmp_path / name / "*.parquet")) == 240
 
 
 def test_unused_intervals_and_automatic_partitions_do_no_harm(spark, monkeypatch):
