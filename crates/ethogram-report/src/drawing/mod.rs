@@ -14,7 +14,7 @@ use maud::html;
 pub(crate) use flow::Flow;
 pub(crate) use scene::{Choice, Scene};
 pub(crate) use sketch::Sketch;
-pub(crate) use svg::picture;
+pub(crate) use svg::{panel_key, picture};
 
 use crate::picture::Picture;
 use crate::words::{percent, shortened, wrapped};

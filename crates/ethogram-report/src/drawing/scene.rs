@@ -4,7 +4,7 @@ use ethogram_graph::{ActionId, Actions, Graph, Population};
 
 use super::flow::{Flow, flows};
 use super::layout::fullest;
-use super::sketch::{Arrow, Boxes, START, Sketch};
+use super::sketch::{Arrow, Boxes, Sketch};
 use crate::palette::Palette;
 use crate::words::{percent, shortened, spread_in_words, times};
 use crate::{Contrasts, InWords, Interval};
@@ -74,9 +74,17 @@ impl<'a> Scene<'a> {
         let graph = &self.flows[kind].graph;
         let favored = Contrasts { own: graph, whole: &self.whole }.actions();
         let telling = || telling.iter().copied().chain(favored.iter().take(3).map(|own| own.what));
-        fullest(|most| {
+        let mut sketch = fullest(|most| {
             self.in_boxes(kind, &Boxes::new(self.actions, graph, telling(), most), lacking)
-        })
+        });
+        for decision in self.population.types()[kind].model.effective_decisions(self.actions) {
+            let Some(at) = self.actions.node(&decision.at) else { continue };
+            if let Some(shape) = sketch.boxes.iter_mut().find(|own| own.node == Some(at)) {
+                shape.decides = true;
+                shape.tip += &format!("\n{}", shortened(&InWords(&decision).to_string(), 400));
+            }
+        }
+        sketch
     }
 
     fn in_boxes(&self, kind: usize, boxes: &Boxes, lacking: bool) -> Sketch {
@@ -106,16 +114,7 @@ impl<'a> Scene<'a> {
         marked.sort_by(|a, b| moved(b).total_cmp(&moved(a)));
         let marked: Vec<_> =
             marked.iter().take(MOST_MARKED).map(|own| (own.from, own.to)).collect();
-        let mut sketch = boxes.sketch(&self.palette, &own, arrows, &marked);
-        for decision in model.effective_decisions(self.actions) {
-            let index = self.actions.node(&decision.at).map(|at| boxes.of(at, START));
-            if let Some(index) = index.filter(|&index| !boxes.is_shared(index)) {
-                let shape = &mut sketch.boxes[index];
-                shape.decides = true;
-                shape.tip += &format!("\n{}", shortened(&InWords(&decision).to_string(), 400));
-            }
-        }
-        sketch
+        boxes.sketch(&self.palette, &own, arrows, &marked)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Chooses what of a graph to draw. A drawing of everything would show nothing.
 
-use ethogram_graph::{ActionId, Actions, Graph};
+use ethogram_graph::{ActionId, Actions, Graph, Source};
 
 use crate::palette::{GRAY, Palette, by_use};
 use crate::words::{LONGEST_NAME, counted, label, number, percent, shortened, wrapped};
@@ -21,7 +21,8 @@ pub(super) struct Shape {
     pub(super) lines: Vec<String>,
     /// `None` for start and end.
     pub(super) color: Option<&'static str>,
-    pub(super) action: Option<ActionId>,
+    /// `None` for the end, and for the box that other actions share.
+    pub(super) node: Option<Source>,
     pub(super) decides: bool,
     pub(super) tip: String,
 }
@@ -182,7 +183,7 @@ impl<'a> Boxes<'a> {
             Shape {
                 lines: wrapped(&self.name(index), 26),
                 color: (index > END).then(|| action.map_or(GRAY, |own| palette.color(own))),
-                action,
+                node: (index == START || action.is_some()).then(|| action.into()),
                 decides: false,
                 tip: match index {
                     START | END => name,
@@ -236,14 +237,14 @@ impl Sketch {
         self.arrows.iter().filter(|arrow| arrow.usage > 0.0).count()
     }
 
-    /// The actions that have a box of their own.
-    pub(crate) fn actions(&self) -> impl Iterator<Item = ActionId> {
-        self.boxes.iter().filter_map(|shape| shape.action)
+    /// The start, and the actions that have a box of their own.
+    pub(crate) fn nodes(&self) -> impl Iterator<Item = Source> {
+        self.boxes.iter().filter_map(|shape| shape.node)
     }
 
     /// A line width for a share of the steps. The loop of the shared box sets no scale.
     pub(super) fn width(&self, usage: f64) -> f64 {
-        let sets_scale = |own: &&Arrow| own.from != own.to || self.boxes[own.from].action.is_some();
+        let sets_scale = |own: &&Arrow| own.from != own.to || self.boxes[own.from].node.is_some();
         let widest = self.arrows.iter().find(sets_scale).map_or(1.0, |arrow| arrow.usage);
         ((0.8 + 4.7 * (usage / widest).min(1.0).powf(0.7)) * 10.0).round() / 10.0
     }

@@ -1,9 +1,10 @@
 use std::fmt::Write;
 
+use ethogram_graph::Source;
 use maud::{Markup, html};
 
 use super::layout::{LINE_HEIGHT, LOOP_WIDTH, Layout, Slot};
-use super::sketch::{START, Sketch};
+use super::sketch::Sketch;
 use crate::picture::Picture;
 
 /// A page's script colors an edge by its `data-difference`.
@@ -28,13 +29,17 @@ pub(crate) fn picture(sketch: &Sketch) -> Picture {
     Picture { width: layout.width, height: layout.height, content }
 }
 
+/// What links a node's box to its panel on a page.
+pub(crate) fn panel_key(node: Source) -> String {
+    node.action().map_or("start".into(), |action| action.index().to_string())
+}
+
 fn node(sketch: &Sketch, index: usize, slot: &Slot) -> Markup {
     let shape = &sketch.boxes[index];
     let (left, top) = (slot.x - slot.width / 2.0, slot.y - slot.height / 2.0);
-    let panel = shape.action.map(|action| action.index().to_string());
-    let is_shared = shape.color.is_some() && shape.action.is_none();
+    let is_shared = shape.color.is_some() && shape.node.is_none();
     html! {
-        g.node data-box=(index) data-panel=[panel.or((index == START).then(|| "start".into()))] {
+        g.node data-box=(index) data-panel=[shape.node.map(panel_key)] {
             title { (shape.tip) }
             rect x=(left) y=(top) width=(slot.width) height=(slot.height) rx=(if shape.color.is_some() { 6 } else { 13 })
                 fill=(shape.color.unwrap_or("currentColor")) fill-opacity=(if shape.color.is_some() { 0.2 } else { 0.06 })

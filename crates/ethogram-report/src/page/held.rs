@@ -37,7 +37,7 @@ impl Held {
         }
         let (cases, length) =
             (0..assignments.len(), |case: usize| observations.case(case).actions.len());
-        let first_of_each = |mut ranked: Vec<(f64, usize)>, most: usize| {
+        let lowest = |mut ranked: Vec<(f64, usize)>, most: usize| {
             let order =
                 |a: &(f64, usize), b: &(f64, usize)| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1));
             if ranked.len() > most {
@@ -53,7 +53,7 @@ impl Held {
                 let known = &mut best[observations.case_variants()[case] as usize];
                 *known = known.filter(|known| known.0 <= rank).or(Some((rank, case)));
             }
-            first_of_each(best.into_iter().flatten().collect(), most)
+            lowest(best.into_iter().flatten().collect(), most)
         };
         // A mean over few steps scatters widely, so a short case must be the more surprising to count.
         let usual = report.mean_surprise();
@@ -64,7 +64,7 @@ impl Held {
         let unsure =
             distinct(&|case| Some(assignments[case].probability).filter(|&own| own < SURE), 3);
         let draws = cases.clone().map(|case| (observations.case_draw(case, 0), case));
-        let (mut sample, mut bytes) = (first_of_each(draws.collect(), MOST_SAMPLED), 0);
+        let (mut sample, mut bytes) = (lowest(draws.collect(), MOST_SAMPLED), 0);
         let mut is_named = vec![false; observations.actions().len()];
         sample.retain(|&case| {
             let case = observations.case(case);

@@ -7,7 +7,7 @@ use maud::{Markup, html};
 
 use super::Page;
 use crate::InWords;
-use crate::drawing::{Choice, Flow, Sketch};
+use crate::drawing::{Choice, Flow, Sketch, panel_key};
 use crate::palette::by_use;
 use crate::rule_tree::{Branch, Then, tree};
 use crate::sentences::likeliest;
@@ -33,23 +33,24 @@ impl Page<'_> {
     pub(super) fn panels(&self, kind: usize, sketch: &Sketch, bytes: usize) -> Markup {
         let (actions, panels) = (self.scene.actions, Panels::new(self, kind));
         let deciding = panels.decisions.iter().filter_map(|own| actions.node::<Source>(&own.at));
-        let drawn = || [Source::Start].into_iter().chain(sketch.actions().map(Source::from));
         let all = by_use(&panels.flow.graph);
         let (mut made, mut spent) = (BTreeMap::new(), 0);
-        for node in drawn().chain(deciding.clone()).chain(all.iter().map(|&own| own.into())) {
+        for node in sketch.nodes().chain(deciding.clone()).chain(all.iter().map(|&own| own.into()))
+        {
             if spent < bytes && !made.contains_key(&node) {
-                let panel = panels.of(node, drawn().any(|own| own == node));
+                let panel = panels.of(node, sketch.nodes().any(|own| own == node));
                 spent += panel.0.len() + 100;
                 made.insert(node, panel);
             }
         }
-        let first = deciding.clone().chain(drawn().skip(1)).find(|own| made.contains_key(own));
+        let first =
+            deciding.clone().chain(sketch.nodes().skip(1)).find(|own| made.contains_key(own));
         let lacking = deciding.filter(|own| !made.contains_key(own)).count();
         html! {
             .panels {
                 label.screen { "Action " select {
                     @for &node in made.keys() {
-                        option value=(key(node)) selected[Some(node) == first] {
+                        option value=(panel_key(node)) selected[Some(node) == first] {
                             (node.action().map_or("(start)".into(), |own| label(actions, own, 60))) @if panels.decision(node).is_some() { " ◆" }
                         }
                     }
@@ -62,11 +63,6 @@ impl Page<'_> {
             }
         }
     }
-}
-
-/// As the boxes of a drawing have it.
-fn key(node: Source) -> String {
-    node.action().map_or("start".into(), |action| action.index().to_string())
 }
 
 impl<'a> Panels<'a> {
@@ -114,7 +110,7 @@ impl<'a> Panels<'a> {
             .and_then(|name| self.timing.get(name))
             .map_or(&[][..], |own| &own[..own.len().min(most / 2)]);
         html! {
-            .panel.decides[decision.is_some()] data-panel=(key(node)) hidden {
+            .panel.decides[decision.is_some()] data-panel=(panel_key(node)) hidden {
                 h4 { (shortened(name.unwrap_or("(start)"), LONGEST_NAME)) }
                 @if name.is_some() { p.quiet { "Done " (times(visits / graph.weight_leaving(Source::Start))) " a case" @if self.flow.is_counted { ", and " (times(visits)) " in all." } @else { ", in simulated cases." } } }
                 .screen { (self.ways("Leads to", graph.leaving(node), most, true)) }
